@@ -1,0 +1,1 @@
+"""Runs proofs against the kernel. Nothing here is trusted: it only proposes."""

@@ -1,0 +1,100 @@
+"""The Z3 oracle. It is believed only when it says "unsatisfiable".
+
+Z3 sees propositional logic and real polynomials. Everything else, binders included, is an opaque atom, keyed
+by its typed term. A value of another type is a real too: the finitely many in one problem can be numbered.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import Literal
+
+from .errors import OutOfTime, Undecided
+from .polynomial import Monomial, expand
+from .symbols import AND, DIV, EQ, FALSE, IF, IMPLIES, LE, LT, NOT, OR, TRUE
+from .terms import Term
+from .types import BOOL, NAT
+
+# "linear" forgets that a product is a product. The other two are Z3's two engines for polynomials.
+Method = Literal["linear", "incremental", "nlsat"]
+
+RESOURCE_LIMITS: dict[Method, int] = {"linear": 2_000_000, "incremental": 60_000, "nlsat": 400_000}
+CLOCK_SECONDS = 10  # a backstop: the resource count alone does not bound the time
+MAX_SCRIPT_LENGTH = 500_000
+
+_OPERATORS = {NOT: "not", AND: "and", OR: "or", IMPLIES: "=>", EQ: "=", LE: "<=", LT: "<", IF: "ite"}
+
+
+def require_entailment(premises: Sequence[Term], goal: Term, method: Method) -> None:
+    problem = _Problem(linear=method == "linear")
+    for formula in [*premises, NOT(goal)]:
+        problem.require(problem.translate(formula))
+    script = "\n".join(problem.lines)
+    if len(script) > MAX_SCRIPT_LENGTH or not _is_unsatisfiable(script, method):
+        raise Undecided("arithmetic does not confirm the claim")
+
+
+class _Problem:
+    """An SMT-LIB script. Its names are numbered here, so no text of the user's reaches Z3."""
+
+    def __init__(self, linear: bool) -> None:
+        self.linear = linear
+        self.lines: list[str] = []
+        self.names: dict[Term | Monomial, str] = {}
+
+    def require(self, formula: str) -> None:
+        self.lines.append(f"(assert {formula})")
+
+    def translate(self, term: Term) -> str:
+        if term.type != BOOL:
+            products = [self._product(monomial, c) for monomial, c in expand(term).items()]
+            return f"(+ 0.0 0.0 {' '.join(products)})"
+        if term in (TRUE, FALSE):
+            return "true" if term == TRUE else "false"
+        return self._operation(term) if term.head in _OPERATORS else self._atom(term)
+
+    def _operation(self, term: Term) -> str:
+        return f"({_OPERATORS[term.head]} {' '.join(self.translate(arg) for arg in term.args)})"
+
+    def _product(self, monomial: Monomial, coefficient: Fraction) -> str:
+        factors = [self._atom(atom) for atom, exponent in monomial for _ in range(exponent)]
+        if self.linear and len(factors) > 1:
+            factors = [self.names.get(monomial) or self._declare(monomial, "Real")]
+        size = f"(/ {abs(coefficient.numerator)}.0 {coefficient.denominator}.0)"
+        signed = size if coefficient > 0 else f"(- {size})"
+        return f"(* {signed} {' '.join(factors)})" if factors else signed
+
+    def _declare(self, key: Term | Monomial, sort: str) -> str:
+        name = self.names[key] = f"v{len(self.names)}"
+        self.lines.append(f"(declare-const {name} {sort})")
+        return name
+
+    def _atom(self, atom: Term) -> str:
+        if atom in self.names:
+            return self.names[atom]
+        name = self._declare(atom, "Bool" if atom.type == BOOL else "Real")
+        if atom.type == NAT:
+            self.require(f"(or (= {name} 0.0) (>= {name} 1.0))")
+        if atom.head is IF:
+            self.require(f"(= {name} {self._operation(atom)})")
+        if atom.head is DIV:  # always of the form 1/b
+            b = self.translate(atom.args[1])
+            self.require(f"(and (= (< 0.0 {b}) (< 0.0 {name})) (= (< {b} 0.0) (< {name} 0.0)))")
+            if not self.linear:
+                self.require(f"(or (= {b} 0.0) (= (* {name} {b}) 1.0))")
+        return name
+
+
+@lru_cache(maxsize=20_000)
+def _is_unsatisfiable(script: str, method: Method) -> bool:
+    import z3
+
+    # A fresh context keeps the answer independent of earlier problems.
+    context = z3.Context()
+    engine = z3.Tactic("qfnra-nlsat", context).solver() if method == "nlsat" else z3.SimpleSolver(ctx=context)
+    engine.set(rlimit=RESOURCE_LIMITS[method], timeout=int(1000 * CLOCK_SECONDS), ctrl_c=False)
+    engine.from_string(script)
+    answer = engine.check()
+    if answer == z3.unknown and "timeout" in engine.reason_unknown():
+        raise OutOfTime(f"Z3 was stopped by the clock after {CLOCK_SECONDS} s")
+    return bool(answer == z3.unsat)

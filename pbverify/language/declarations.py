@@ -1,0 +1,153 @@
+"""Elaborates the declarations that extend a file's scope: types, givens, definitions and claims."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import reduce
+
+from ..kernel.errors import KernelError
+from ..kernel.symbols import AND
+from ..kernel.terms import Term
+from ..kernel.types import BOOL, type_variable
+from .blocks import Block
+from .elaborate import as_real, elaborate, elaborate_abbreviation, elaborate_binders, elaborate_let
+from .logic import Assumed, Defined, Fixed, Premise, close, formulas_of, in_order, variables_of
+from .scope import PRIMITIVE_SCOPE, Claim, Scope, suggestion
+from .source import Span
+from .syntax import Node
+
+STATEMENT_VERDICTS = ("proved", "conditional", "refuted", "undecided")
+DERIVATION_VERDICTS = ("valid", "invalid", "incomplete", "none")
+PROBLEM_CODES = ("scope", "undefined", "false-step", "unproved", "witness")
+
+
+@dataclass(frozen=True, eq=False)
+class DefinitionSite:
+    """A definition, and what is needed to check the domain that it states."""
+
+    symbol: Defined
+    scope: Scope
+    span: Span
+    defined_by: Node | None
+
+
+def declare_types(line: Node) -> Scope:
+    for name in line:
+        if name.word in (*PRIMITIVE_SCOPE.types, "Dist", "Set"):
+            raise name.error(f"`{name.word}` is a built-in type")
+    return Scope(types={name.word: type_variable(name.word) for name in line})
+
+
+def declare_usual_types(line: Node, scope: Scope) -> Scope:
+    premises, _ = elaborate_binders(line[0], replace(scope, usual_types={}))
+    if formulas_of(premises):
+        raise line.error("`throughout` gives only types, as in `throughout P, Q : Dist(H)`")
+    return Scope(usual_types={found.name: found.type for found in variables_of(premises)})
+
+
+def declare_givens(line: Node, scope: Scope) -> Scope:
+    premises, _ = elaborate_binders(line[0], scope)
+    if not isinstance(premises[0], Fixed):
+        raise line.error("`given` starts with a new variable, as in `given n : Nat, n >= 1`")
+    givens: dict[Term, tuple[Term, ...]] = {}
+    for premise in premises:
+        if isinstance(premise, Fixed):
+            givens[premise.variable] = ()
+        else:
+            givens[next(reversed(givens))] += (premise.formula,)
+    return Scope(names={given.name: given for given in givens}, givens=givens)
+
+
+def declare_definition(block: Block, scope: Scope, is_core: bool) -> DefinitionSite:
+    line = block.head
+    parameters, body = elaborate_abbreviation(line, scope)
+    body = body if line[0][2] else as_real(body)
+    conditions = [elaborate(found[0], scope.bind_variables(parameters), BOOL) for found in block.lines("requires")]
+    domain = _all_of(conditions) if conditions else None
+    implicit = in_order((body.free | (domain.free if domain else frozenset())) - set(parameters))
+    try:
+        symbol = Defined(line.word, implicit + parameters, body, domain, len(implicit), line.word if is_core else "")
+    except KernelError as error:
+        raise line.error(f"`{line.word}` cannot be defined: {error}") from None
+    return DefinitionSite(symbol, scope, line.span, _at_most_one(block, "defined"))
+
+
+def declare_claim(block: Block, scope: Scope, shipped: bool) -> Claim:
+    routine, kind, name, title = block.head
+    premises: list[Premise] = []
+    conclusions: list[Term] = []
+    lines: list[tuple[Term, Span]] = []
+    for line in block.members:
+        if line.kind in ("fix", "assume") and conclusions:
+            raise line.error(f"`{line.kind}` comes before the conclusion")
+        if line.kind == "fix":
+            new, scope = elaborate_binders(line[0], scope, known=[*scope.givens, *variables_of(premises)])
+            premises += new
+        elif line.kind == "assume":
+            premises.append(Assumed(elaborate(line[1], scope, BOOL), line[0].word))
+        elif line.kind == "let":
+            scope = elaborate_let(line, scope)
+        elif line.kind == "formula":
+            conclusions.append(elaborate(line[0], scope, BOOL))
+        lines += [(formula, line.span) for formula in [*formulas_of(premises), *conclusions][len(lines) :]]
+    if not conclusions:
+        raise name.error(f"`{name.word}` states nothing: a formula must follow its `fix` and `assume` lines")
+    if block.proof and kind.word in ("axiom", "cited"):
+        raise name.error(f"`{name.word}` has a proof, so it is a `theorem` or a `lemma`")
+    conclusion = _all_of(conclusions)
+    premises = _standing_premises([conclusion, *formulas_of(premises)], scope) + premises
+    return Claim(
+        name=name.word,
+        kind=kind.word,
+        title=title.value,
+        notes=tuple(block.notes),
+        premises=tuple(premises),
+        conclusion=conclusion,
+        statement=close(premises, conclusion),
+        scope=scope,
+        span=block.head.span,
+        lines=tuple(lines),
+        proof=block.proof,
+        defined_by=_at_most_one(block, "defined"),
+        expected=_expectation(block),
+        routine=bool(routine),
+        shipped=shipped,
+    )
+
+
+def _all_of(formulas: list[Term]) -> Term:
+    return reduce(lambda rest, part: AND(part, rest), reversed(formulas))
+
+
+def _standing_premises(formulas: Iterable[Term], scope: Scope) -> list[Premise]:
+    """The `given`s that the formulas mention, with their conditions and what those mention in turn."""
+    needed: set[Term] = set()
+    pending = list(formulas)
+    while pending:
+        for given in pending.pop().free - needed:
+            if given in scope.givens:
+                needed.add(given)
+                pending += scope.givens[given]
+    return [premise for given in in_order(needed) for premise in (Fixed(given), *map(Assumed, scope.givens[given]))]
+
+
+def _at_most_one(block: Block, kind: str) -> Node | None:
+    lines = block.lines(kind)
+    if len(lines) > 1:
+        raise lines[1].error(f"there can be only one `{kind}` line")
+    return lines[0] if lines else None
+
+
+def _expectation(block: Block) -> tuple[str, ...]:
+    line = _at_most_one(block, "expect")
+    if line is None:
+        return ()
+    words = tuple("-".join(part.value for part in word) for word in line)
+    if words[0] not in STATEMENT_VERDICTS:
+        raise line[0].error(f"`expect` starts with the statement's verdict: {', '.join(STATEMENT_VERDICTS)}")
+    others = DERIVATION_VERDICTS + PROBLEM_CODES
+    for word, node in zip(words[1:], line.children[1:], strict=True):
+        if word not in others:
+            raise node.error(f"`{word}` is no verdict on a derivation, and no problem code{suggestion(word, others)}")
+    return words

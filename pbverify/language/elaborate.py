@@ -1,0 +1,472 @@
+"""Syntax trees to typed terms."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from fractions import Fraction
+from functools import reduce
+
+from ..kernel import symbols as s
+from ..kernel.errors import KernelError
+from ..kernel.terms import Kind, Symbol, Term, abstract, apply, number, variable
+from ..kernel.types import (
+    BOOL, NAT, REAL, Type, dist, function, match_type, product, substitute_type, type_variables,
+)  # fmt: skip
+from .logic import Assumed, Defined, Fixed, Listing, Premise, close, close_existentially, open_binder, variables_of
+from .printer import show_type
+from .scope import Scope, suggestion
+from .source import InputError
+from .syntax import Node
+
+MAX_DIGITS = 1000
+
+
+class UnknownName(InputError):
+    def __init__(self, node: Node, cause: str) -> None:
+        super().__init__(cause, node.span)
+        self.name = node.word
+
+
+def elaborate(node: Node, scope: Scope, expected: Type | None = None) -> Term:
+    """The term for `node`. A whole number is a Nat until a Real is expected."""
+    try:
+        term = _RULES[node.kind](node, scope, expected)
+        converted = term if expected is None else coerce(term, expected)
+    except KernelError as error:
+        raise node.error(str(error)) from None
+    if converted is None:
+        assert expected is not None
+        raise node.error(f"`{_quote(node)}` has type {show_type(term.type)}, but {show_type(expected)} is needed")
+    return converted
+
+
+def coerce(term: Term, wanted: Type) -> Term | None:
+    """The term at type `wanted`, reading whole numbers as reals where that helps."""
+    if term.type == wanted:
+        return term
+    if term.type == NAT and wanted == REAL:
+        return as_real(term)
+    if term.type.is_function and wanted.is_function and term.type.args[0] == wanted.args[0]:
+        bound, body = open_binder(term)
+        converted = coerce(body, wanted.args[1])
+        return None if converted is None else abstract(bound, converted)
+    return None
+
+
+def as_real(term: Term) -> Term:
+    if term.type != NAT:
+        return term
+    if term.kind is Kind.NUMBER:
+        return number(term.head)
+    if term.head in (s.NAT_ADD, s.NAT_MUL):
+        return (s.ADD if term.head is s.NAT_ADD else s.MUL)(*map(as_real, term.args))
+    return s.IF(*map(as_real, term.args)) if term.head is s.IF else s.TO_REAL(term)
+
+
+def elaborate_type(node: Node, scope: Scope) -> Type:
+    if node.kind != "named_type":
+        parts = [elaborate_type(child, scope) for child in node]
+        return function(*parts) if node.kind == "function_type" else product(*parts)
+    if node.word in ("Dist", "Set"):
+        if not node[1]:
+            raise node.error(f"`{node.word}` needs a type, as in `{node.word}(H)`")
+        inner = elaborate_type(node[1], scope)
+        return dist(inner) if node.word == "Dist" else function(inner, BOOL)
+    if node.word not in scope.types:
+        advice = suggestion(node.word, [*scope.types, "Dist", "Set"]) or f"; declare it with `type {node.word}`"
+        raise node.error(f"unknown type `{node.word}`{advice}")
+    if node[1]:
+        raise node.error(f"the type `{node.word}` takes no argument")
+    return scope.types[node.word]
+
+
+def elaborate_parameters(node: Node, scope: Scope, expected: Type | None = None) -> list[Term]:
+    """Variables for `x, y : T, z`. A type also covers the bare names just before it."""
+    variables: list[Term] = []
+    for index, (name, _) in enumerate(node):
+        annotation = next((later[1] for later in node.children[index:] if later[1]), None)
+        type_ = scope.usual_type(name.word)
+        if expected is not None and expected.is_function:
+            type_, expected = expected.args
+        if any(found.name == name.word for found in variables):
+            raise name.error(f"`{name.word}` is a parameter twice")
+        if annotation and (node[index][1] or not _has_usual_type(name.word, scope)):
+            type_ = elaborate_type(annotation, scope)
+        variables.append(variable(name.word, type_))
+    return variables
+
+
+def elaborate_abbreviation(line: Node, scope: Scope, expected: Type | None = None) -> tuple[list[Term], Term]:
+    """The parameters and the body of `f(x, y) : T = body`."""
+    _, parameter_list, annotation = line[0]
+    parameters = elaborate_parameters(parameter_list, scope, expected)
+    for _ in parameters:
+        expected = expected.args[1] if expected is not None and expected.is_function else None
+    result = elaborate_type(annotation, scope) if annotation else expected
+    return parameters, elaborate(line[1], scope.bind_variables(parameters), result)
+
+
+def elaborate_let(line: Node, scope: Scope, expected: Type | None = None) -> Scope:
+    parameters, body = elaborate_abbreviation(line, scope, expected)
+    return scope.bind(line.word, _abstract_all(parameters, body))
+
+
+def elaborate_binders(
+    node: Node, scope: Scope, known: Collection[Term] = (), types: Sequence[Type] = ()
+) -> tuple[list[Premise], Scope]:
+    """Read `P : Dist(H), Q << P, 0 < delta < 1`: each item brings in a variable, or a condition, or both.
+
+    A condition on a variable in `known` does not bind it again. `types` are those that the goal asks for.
+    """
+    premises: list[Premise] = []
+    for index, (item, annotation) in enumerate(node):
+        introduced = variables_of(premises)
+        subjects = _subjects(item, scope)
+        if item.kind != "NAME" and not annotation:
+            subjects = [name for name in subjects if scope.names.get(name) not in [*known, *introduced]]
+        elif any(found.name in subjects for found in introduced):
+            raise item.error(f"`{subjects[0]}` is introduced twice")
+        if annotation and not subjects:
+            raise item.error("only a new variable can be given a type")
+        if item.kind == "NAME" and not annotation and not _has_usual_type(item.word, scope):
+            shared = next((later for later in node.children[index:] if later[1] or later[0].kind != "NAME"), None)
+            annotation = shared[1] if shared and shared[0].kind == "NAME" else annotation
+        for position, name in enumerate(subjects, len(introduced)):
+            if annotation:
+                type_ = elaborate_type(annotation, scope)
+            else:
+                type_ = types[position] if position < len(types) else _implied_type(name, item, scope)
+            new = variable(name, type_)
+            premises.append(Fixed(new))
+            scope = scope.bind(name, new)
+        if item.kind != "NAME":
+            premises.append(Assumed(elaborate(item, scope, BOOL)))
+    return premises, scope
+
+
+def relate(sign: Node, left: Term, right: Term, scope: Scope) -> Term:
+    left, right, word = (left if sign.word == "in" else as_real(left)), as_real(right), sign.word
+    if word == "in":
+        if right.type.is_dist and (member := coerce(left, right.type.args[0])):
+            return s.in_support(member, right)
+        if right.type.is_function and right.type.args[1] == BOOL and (member := coerce(left, right.type.args[0])):
+            return apply(right, member)
+    elif word == "<<":
+        if left.type == right.type and left.type.is_dist:
+            return _core("dominated", sign, scope)(left, right)
+    elif word in ("=", "!="):
+        left, right = coerce(left, right.type) or left, coerce(right, left.type) or right
+        if left.type == right.type:
+            return s.EQ(left, right) if word == "=" else s.NOT(s.EQ(left, right))
+    elif left.type == right.type == REAL:
+        operator = s.LE if "=" in word else s.LT
+        return operator(left, right) if "<" in word else operator(right, left)
+    raise sign.error(f"`{word}` cannot relate a {show_type(left.type)} to a {show_type(right.type)}")
+
+
+def settings_of(node: Node) -> dict[str, Node]:
+    """The `name = value` items of `f[name = value, ...]`."""
+    settings: dict[str, Node] = {}
+    for item, annotation in node[1]:
+        is_setting = item.kind == "chain" and len(item.children) == 3 and item[1].word == "="
+        if not is_setting or item[0].kind != "NAME" or annotation or node[2]:
+            raise item.error(f"inside `{node.word}[...]`, write `name = value`")
+        settings[item.word] = item[2]
+    return settings
+
+
+def _quote(node: Node) -> str:
+    text = " ".join(node.span.text.split())
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def _has_usual_type(name: str, scope: Scope) -> bool:
+    return scope.usual_type(name) != REAL
+
+
+def _abstract_all(variables: Sequence[Term], body: Term) -> Term:
+    return reduce(lambda inner, bound: abstract(bound, inner), reversed(variables), body)
+
+
+def _subjects(item: Node, scope: Scope) -> list[str]:
+    """The names that a binder introduces: `x` in `x`, `x > 0`, `0 < x` and `0 < x < 1`."""
+    if item.kind != "chain":
+        return [item.word] if item.kind == "NAME" else []
+    operands = item.children[::2]
+    candidates = operands[1:-1] if len(operands) > 2 else operands
+    names = list(dict.fromkeys(operand.word for operand in candidates if operand.kind == "NAME"))
+    new = [name for name in names if name not in scope.names]
+    return (new if len(operands) > 2 else new[:1]) or names[:1]
+
+
+def _implied_type(name: str, item: Node, scope: Scope) -> Type:
+    if item.kind == "chain" and item[1].word in ("<<", "in") and item[0].word == name:
+        other = elaborate(item[2], scope).type
+        return other.args[0] if item[1].word == "in" and other.args else other
+    return scope.usual_type(name)
+
+
+def _core(name: str, node: Node, scope: Scope) -> Defined:
+    if name not in scope.core_definitions:
+        raise node.error(f"this notation needs `{name}`, which the foundations have not defined yet")
+    return scope.core_definitions[name]
+
+
+def _number(node: Node, scope: Scope, expected: Type | None) -> Term:
+    digits, _, exponent = node.value.lower().partition("e")
+    if len(node.value) > MAX_DIGITS or abs(int(exponent or 0)) + len(digits) > MAX_DIGITS:
+        raise node.error(f"a number may have at most {MAX_DIGITS} digits")
+    return number(Fraction(node.value), NAT if re.fullmatch("[0-9]+", node.value) else REAL)
+
+
+def _call(node: Node, scope: Scope, expected: Type | None) -> Term:
+    head, *args = node.children if node.kind == "call" else [node]
+    if head.kind == "draw" or (head.kind == "indexed" and head.word in ("sum", "prod", "sup", "inf")):
+        if len(args) != 1:
+            raise node.error(f"`{head.word}[...]` takes one term in round brackets")
+        return (_draw if head.kind == "draw" else _aggregate)(head, args[0], scope)
+    if head.kind not in ("NAME", "indexed"):
+        return _apply_all(head, elaborate(head, scope), args, scope)
+    meaning = scope.names.get(head.word)
+    if meaning is None:
+        raise UnknownName(head, f"unknown name `{head.word}`{suggestion(head.word, scope.names)}")
+    settings = settings_of(head) if head.kind == "indexed" else {}
+    if isinstance(meaning, Term):
+        if settings:
+            raise head.error(f"`{head.word}` is not a definition, so it takes nothing in square brackets")
+        return _apply_all(head, meaning, args, scope)
+    errors = []
+    for symbol in meaning:
+        try:
+            return _call_symbol(symbol, head, settings, args, scope, expected)
+        except UnknownName:
+            raise
+        except InputError as error:
+            errors.append(error)
+    # The reading that got furthest is the likeliest to be the one that was meant.
+    raise max(errors, key=lambda error: error.span.start if error.span else 0)
+
+
+def _call_symbol(
+    symbol: Symbol, head: Node, settings: Mapping[str, Node], args: list[Node], scope: Scope, expected: Type | None
+) -> Term:
+    implicit = [found.name for found in symbol.parameters[: symbol.implicit]] if isinstance(symbol, Defined) else []
+    for name, value in settings.items():
+        if name not in implicit:
+            raise value.error(f"`{symbol.name}` does not depend on `{name}`{suggestion(name, implicit)}")
+    for name in implicit:
+        if name not in settings and name not in scope.names:
+            raise head.error(f"`{symbol.name}` depends on `{name}`, which has no value here")
+    nodes = [settings.get(name) or Node("NAME", (), name, head.span) for name in implicit] + args
+    types: dict[Type, Type] = {}
+    if symbol is s.POINT and expected is not None and expected.is_dist:
+        match_type(symbol.result_type, expected, types)
+    values: list[Term] = []
+    for wanted, node in zip(symbol.parameter_types, nodes, strict=False):
+        is_known = all(found in types for found in type_variables(wanted))
+        value_term = elaborate(node, scope, substitute_type(wanted, types) if is_known else None)
+        values.append(_fit(value_term, wanted, types, node, symbol.name))
+    missing = symbol.parameter_types[len(values) :]
+    if missing and (args or any(found not in types for wanted in missing for found in type_variables(wanted))):
+        count = len(symbol.parameter_types) - len(implicit)
+        raise head.error(f"`{symbol.name}` takes {count} argument{'s' * (count != 1)}, not {len(args)}")
+    rest = [variable("", substitute_type(wanted, types)) for wanted in missing]
+    return _apply_all(head, _abstract_all(rest, symbol(*values, *rest)), nodes[len(values) :], scope)
+
+
+def _fit(value: Term, wanted: Type, types: dict[Type, Type], node: Node, owner: str) -> Term:
+    for candidate in (value, coerce(value, _with_real_result(value.type)) or value):
+        attempt = dict(types)
+        if match_type(wanted, candidate.type, attempt):
+            types.update(attempt)
+            return candidate
+    name = node.value or _quote(node)
+    raise node.error(
+        f"`{name}` has type {show_type(value.type)}, but `{owner}` needs {show_type(substitute_type(wanted, types))}"
+    )
+
+
+def _with_real_result(type_: Type) -> Type:
+    if type_.is_function:
+        return function(type_.args[0], _with_real_result(type_.args[1]))
+    return REAL if type_ == NAT else type_
+
+
+def _apply_all(head: Node, operator: Term, args: Sequence[Node], scope: Scope) -> Term:
+    for arg in args:
+        if operator.type.is_function:
+            operator = apply(operator, elaborate(arg, scope, operator.type.args[0]))
+        elif operator.type.is_dist:
+            outcome = operator.type.args[0]
+            if elaborate(arg, scope).type == function(outcome, BOOL):
+                operator = _core("Pr", head, scope)(operator, elaborate(arg, scope))
+            else:
+                operator = s.MASS(operator, elaborate(arg, scope, outcome))
+        elif arg is args[0] and operator.type in (REAL, NAT) and (head.kind != "NAME" or len(args) == 1):
+            raise arg.error(f"`{_quote(head)}` takes no more arguments; a product needs `*`")
+        else:
+            raise arg.error(f"`{_quote(head)}` is given too many arguments")
+    return operator
+
+
+def _distribution_at(node: Node, scope: Scope) -> Term:
+    distribution = elaborate(node, scope)
+    if not distribution.type.is_dist:
+        raise node.error(f"`{_quote(node)}` has type {show_type(distribution.type)}, but a distribution is needed")
+    return distribution
+
+
+def _draw(head: Node, body: Node, scope: Scope) -> Term:
+    if head.word not in ("E", "Pr"):
+        raise head.error(f"`[x ~ P]` follows `E` or `Pr`, not `{head.word}`")
+    distribution = _distribution_at(head[2], scope)
+    bound = variable(head[1].word, distribution.type.args[0])
+    inner = elaborate(body, scope.bind_variables([bound]), REAL if head.word == "E" else BOOL)
+    return (s.EXPECT if head.word == "E" else _core("Pr", head, scope))(distribution, abstract(bound, inner))
+
+
+def _aggregate(head: Node, body: Node, scope: Scope) -> Term:
+    item = head[1][0][0]
+    if head.word in ("sum", "prod"):
+        is_range = item.kind == "chain" and len(item.children) == 3 and item[1].word == "<"
+        if not is_range or item[0].kind != "NAME" or len(head[1].children) > 1 or head[2]:
+            raise head.error(f"write `{head.word}[i < n](...)`; i runs from 0 to n - 1")
+        index = variable(item.word, NAT)
+        term = abstract(index, elaborate(body, scope.bind_variables([index]), REAL))
+        return (s.SUM if head.word == "sum" else s.PROD)(elaborate(item[2], scope, NAT), term)
+    premises, inner = elaborate_binders(head[1], scope)
+    if len(variables_of(premises)) != 1:
+        raise head.error(f"`{head.word}[...]` ranges over one variable")
+    conditions = [premise.formula for premise in premises if isinstance(premise, Assumed)]
+    conditions += [elaborate(head[2], inner, BOOL)] if head[2] else []
+    (bound,) = variables_of(premises)
+    operator = s.SUP if head.word == "sup" else _core("infimum", head, scope)
+    return operator(abstract(bound, s.conjunction(conditions)), abstract(bound, elaborate(body, inner, REAL)))
+
+
+def _confidence(node: Node, scope: Scope, expected: Type | None) -> Term:
+    level, name, source, event = node
+    if not source:
+        if not {"D", "n"} <= scope.names.keys():
+            raise name.error(f"say what `{name.word}` is drawn from, as in `over {name.word} ~ D^n`")
+        source = Node("power", tuple(Node("NAME", (), word, name.span) for word in "Dn"), "", name.span)
+    head = Node("draw", (Node("NAME", (), "Pr", node.span), name, source), "", node.span)
+    return s.LE(elaborate(level, scope, REAL), _draw(head, event, scope))
+
+
+def _quantifier(node: Node, scope: Scope, expected: Type | None) -> Term:
+    premises, inner = elaborate_binders(node[0], scope)
+    if not isinstance(premises[0], Fixed):
+        raise node[0].error("a quantifier starts with a variable, as in `for all x > 0: ...`")
+    return (close if node.kind == "forall" else close_existentially)(premises, elaborate(node[1], inner, BOOL))
+
+
+def _function(node: Node, scope: Scope, expected: Type | None) -> Term:
+    parameters = elaborate_parameters(node[0], scope, expected)
+    return _abstract_all(parameters, elaborate(node[1], scope.bind_variables(parameters)))
+
+
+def _set_builder(node: Node, scope: Scope, expected: Type | None) -> Term:
+    type_ = expected.args[0] if expected is not None and expected.is_function else scope.usual_type(node.word)
+    member = variable(node.word, type_)
+    return abstract(member, elaborate(node[1], scope.bind_variables([member]), BOOL))
+
+
+def _alike(nodes: Sequence[Node], scope: Scope, expected: Type | None) -> list[Term]:
+    """Terms of one type: the expected one, or else the widest of theirs."""
+    terms = [elaborate(node, scope, expected) for node in nodes]
+    widest = next((term.type for term in terms if all(coerce(other, term.type) for other in terms)), terms[0].type)
+    return [coerce(term, widest) or elaborate(node, scope, widest) for term, node in zip(terms, nodes, strict=True)]
+
+
+def _listing(node: Node, scope: Scope, expected: Type | None) -> Term:
+    entries = node[-1].children
+    is_table = node.kind == "table"
+    parts = expected.args if expected and (expected.is_function if is_table else expected.is_dist) else ()
+    keys = _alike([entry[0] for entry in entries], scope, parts[0] if parts else None)
+    has_values = [bool(entry[1]) for entry in entries]
+    if is_table and not any(has_values):
+        member = variable("", keys[0].type)
+        return abstract(member, reduce(s.OR, [s.EQ(member, key) for key in keys]))
+    if not scope.in_world:
+        raise node.error("a table or a distribution can be written out only in an `example` or a `witness`")
+    if not is_table and node.word == "uniform" and not any(has_values):
+        values = [number(Fraction(1, len(keys)))] * len(keys)
+    elif all(has_values) and (is_table or node.word == "dist"):
+        values = _alike([entry[1] for entry in entries], scope, (parts[1] if parts else None) if is_table else REAL)
+    else:
+        raise node.error("write `{a: x, b: y}`, `{a, b}`, `dist{a: p, b: q}` or `uniform{a, b}`")
+    result = function(keys[0].type, values[0].type) if is_table else dist(keys[0].type)
+    args = [term for pair in zip(keys, values, strict=True) for term in pair]
+    return Listing("table" if is_table else "dist", [arg.type for arg in args], result)(*args)
+
+
+def _chain(node: Node, scope: Scope, expected: Type | None) -> Term:
+    operands = [elaborate(operand, scope) for operand in node.children[::2]]
+    links = [relate(sign, a, b, scope) for sign, a, b in zip(node.children[1::2], operands, operands[1:], strict=False)]
+    return reduce(lambda rest, link: s.AND(link, rest), reversed(links))
+
+
+def _whole_or_real(whole: Symbol, real: Symbol) -> Callable[[Node, Scope, Type | None], Term]:
+    def rule(node: Node, scope: Scope, expected: Type | None) -> Term:
+        terms = [elaborate(child, scope) for child in node]
+        if all(term.type == NAT for term in terms):
+            return whole(*terms)
+        return real(*[coerce(t, REAL) or elaborate(child, scope, REAL) for t, child in zip(terms, node, strict=True)])
+
+    return rule
+
+
+def _plain(symbol: Symbol, operand: Type) -> Callable[[Node, Scope, Type | None], Term]:
+    return lambda node, scope, expected: symbol(*[elaborate(child, scope, operand) for child in node])
+
+
+def _power(node: Node, scope: Scope, expected: Type | None) -> Term:
+    base = elaborate(node[0], scope)
+    if base.type.is_dist:
+        return s.IID(base, elaborate(node[1], scope, NAT))
+    base, exponent = coerce(base, REAL) or elaborate(node[0], scope, REAL), elaborate(node[1], scope)
+    if exponent.type == NAT:
+        return s.POWER(base, exponent)
+    if exponent.head is s.NEG and (size := exponent.args[0]).kind is Kind.NUMBER and size.head.denominator == 1:
+        return s.DIV(s.ONE, s.POWER(base, number(size.head, NAT)))
+    return _core("real_power", node, scope)(base, elaborate(node[1], scope, REAL))
+
+
+def _pair(node: Node, scope: Scope, expected: Type | None) -> Term:
+    parts = expected.args if expected is not None and expected.is_pair else (None, None)
+    return s.PAIR(*[elaborate(child, scope, part) for child, part in zip(node, parts, strict=True)])
+
+
+_RULES: dict[str, Callable[[Node, Scope, Type | None], Term]] = {
+    "NUMBER": _number,
+    "NAME": _call,
+    "call": _call,
+    "indexed": _call,
+    "draw": _call,
+    "group": lambda node, scope, expected: elaborate(node[0], scope, expected),
+    "pair": _pair,
+    "add": _whole_or_real(s.NAT_ADD, s.ADD),
+    "multiply": _whole_or_real(s.NAT_MUL, s.MUL),
+    "subtract": _plain(s.SUB, REAL),
+    "divide": _plain(s.DIV, REAL),
+    "negate": _plain(s.NEG, REAL),
+    "power": _power,
+    "chain": _chain,
+    "not": _plain(s.NOT, BOOL),
+    "and": _plain(s.AND, BOOL),
+    "or": _plain(s.OR, BOOL),
+    "implies": _plain(s.IMPLIES, BOOL),
+    "iff": _plain(s.EQ, BOOL),
+    "if": lambda node, scope, expected: s.IF(
+        elaborate(node[0], scope, BOOL), *_alike(node.children[1:], scope, expected)
+    ),
+    "forall": _quantifier,
+    "exists": _quantifier,
+    "confidence": _confidence,
+    "fun": _function,
+    "set_builder": _set_builder,
+    "table": _listing,
+    "distribution": _listing,
+}

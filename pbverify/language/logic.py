@@ -1,0 +1,156 @@
+"""Taking formulas apart and putting them together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ..kernel.rules import Definition
+from ..kernel.symbols import AND, FORALL, IID, IMPLIES, LE, NOT, exists, forall
+from ..kernel.terms import Kind, Symbol, Term, apply, subterms, variable
+from ..kernel.types import NAT, REAL, Type, type_variables
+
+
+class Defined(Definition):
+    """A definition from a file. Its first `implicit` parameters are `given`s, passed by name.
+
+    `role` is set for the few definitions of the axioms' file that have notation of their own.
+    """
+
+    def __init__(
+        self, name: str, parameters: Sequence[Term], body: Term, domain: Term | None, implicit: int, role: str
+    ) -> None:
+        super().__init__(name, parameters, body, domain)
+        self.implicit, self.role = implicit, role
+
+
+class Listing(Symbol):
+    """A table or a distribution written out in a world. Its arguments are keys and values in turn."""
+
+
+class Fixed(NamedTuple):
+    variable: Term
+
+
+class Assumed(NamedTuple):
+    formula: Term
+    label: str = ""
+
+
+Premise = Fixed | Assumed
+
+
+class Confidence(NamedTuple):
+    """`level <= Pr(distribution, event)`"""
+
+    level: Term
+    distribution: Term
+    event: Term
+
+
+def role(term: Term) -> str:
+    return term.head.role if isinstance(term.head, Defined) else ""
+
+
+def as_confidence(formula: Term) -> Confidence | None:
+    if formula.head is LE and role(formula.args[1]) == "Pr":
+        return Confidence(formula.args[0], *formula.args[1].args)
+    return None
+
+
+def as_existential(formula: Term) -> tuple[Term, Term] | None:
+    """A fresh variable and the body, if the formula is `exists x: body`."""
+    if formula.head is NOT and formula.args[0].head is FORALL:
+        bound, body = open_binder(formula.args[0].args[0])
+        if body.head is NOT:
+            return bound, body.args[0]
+    return None
+
+
+def unfolded(term: Term) -> Term:
+    result: Term = term.head.at(term.head.body, term.args)
+    return result
+
+
+def usual_name(type_: Type) -> str:
+    if type_.is_variable:
+        return type_.name.strip("?")[0].lower()
+    if type_.is_function:
+        return "S" if type_.args[0] == NAT else "f"
+    return {NAT: "i", REAL: "x"}.get(type_, "Q" if type_.is_dist else "z")
+
+
+def binder_name(function: Term) -> str:
+    return (function.name if function.kind is Kind.LAMBDA else "") or usual_name(function.type.args[0])
+
+
+def open_binder(function: Term, name: str = "") -> tuple[Term, Term]:
+    """A fresh variable, and the function's value there."""
+    bound = variable(name or binder_name(function), function.type.args[0])
+    return bound, apply(function, bound)
+
+
+def strip(formula: Term) -> tuple[list[Premise], Term]:
+    """The leading `for all`s and hypotheses of a formula, and what is left."""
+    premises: list[Premise] = []
+    while formula.head in (FORALL, IMPLIES):
+        if formula.head is FORALL:
+            bound, formula = open_binder(formula.args[0])
+            premises.append(Fixed(bound))
+        else:
+            premises.append(Assumed(formula.args[0]))
+            formula = formula.args[1]
+    return premises, formula
+
+
+def close(premises: Sequence[Premise], formula: Term) -> Term:
+    """The inverse of `strip`."""
+    for premise in reversed(premises):
+        formula = forall(premise.variable, formula) if isinstance(premise, Fixed) else IMPLIES(premise.formula, formula)
+    return formula
+
+
+def close_existentially(premises: Sequence[Premise], formula: Term) -> Term:
+    for premise in reversed(premises):
+        formula = exists(premise.variable, formula) if isinstance(premise, Fixed) else AND(premise.formula, formula)
+    return formula
+
+
+def variables_of(premises: Iterable[Premise]) -> list[Term]:
+    return [premise.variable for premise in premises if isinstance(premise, Fixed)]
+
+
+def formulas_of(premises: Iterable[Premise]) -> list[Term]:
+    return [premise.formula for premise in premises if isinstance(premise, Assumed)]
+
+
+def conjuncts(formula: Term) -> list[Term]:
+    return [part for arg in formula.args for part in conjuncts(arg)] if formula.head is AND else [formula]
+
+
+def in_order(variables: Iterable[Term]) -> list[Term]:
+    """Variables in the order in which they were introduced."""
+    return sorted(variables, key=lambda found: found.key)
+
+
+def closed_parts(term: Term) -> Iterator[Term]:
+    """The parts of a term that mention none of its bound variables, outermost first."""
+    return (part for part in subterms(term) if not part.loose)
+
+
+def binders_in(term: Term) -> dict[str, Term]:
+    """A stand-in variable for each name that is bound somewhere in the term."""
+    found: dict[str, Term] = {}
+    for part in subterms(term):
+        if part.kind is Kind.LAMBDA and part.name not in found:
+            found[part.name] = variable(part.name, part.type.args[0])
+    return found
+
+
+def type_variables_in(term: Term) -> list[Type]:
+    types = dict.fromkeys(part.type for part in subterms(term))
+    return list(dict.fromkeys(found for type_ in types for found in type_variables(type_)))
+
+
+def is_sample(distribution: Term) -> bool:
+    return distribution.head is IID

@@ -1,0 +1,210 @@
+"""Finds, reads and elaborates `.proof` files, each once."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+import sys
+
+from ..kernel.errors import KernelError
+from ..kernel.terms import Symbol
+from ..kernel.types import Type
+from .blocks import Block, group
+from .declarations import (
+    DefinitionSite, declare_claim, declare_definition, declare_givens, declare_types, declare_usual_types,
+)  # fmt: skip
+from .elaborate import UnknownName
+from .examples import Example, Witness, declare_example, declare_witness
+from .logic import Defined
+from .scope import PRIMITIVE_SCOPE, Claim, Scope, suggestion
+from .source import InputError, Source, read_source, source_from_text
+from .syntax import Node, parse_lines
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel holds the library inside the package; a checkout holds it beside the package.
+LIBRARY = _PACKAGE / "proofs" if (_PACKAGE / "proofs").is_dir() else _PACKAGE.parent / "proofs"
+_FOUNDATIONS = LIBRARY / "foundations"
+AXIOMS = _FOUNDATIONS / "axioms.proof"
+_PRELUDE = _FOUNDATIONS / "prelude.proof"
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    """Room to walk the deepest term that the kernel allows."""
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, 8000))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(before)
+
+
+@dataclass(eq=False)
+class Module:
+    name: str  # as shown to the user
+    path: Path | None
+    uses: list[Module] = field(default_factory=list)  # direct and indirect, each after those that it uses
+    exports: Scope = field(default_factory=Scope)
+    scope: Scope = PRIMITIVE_SCOPE
+    definitions: list[DefinitionSite] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
+    examples: list[Example] = field(default_factory=list)
+    witnesses: list[Witness] = field(default_factory=list)
+
+    @property
+    def shipped(self) -> bool:
+        return self.path is not None and self.path.is_relative_to(LIBRARY)
+
+
+@cache
+def library_files() -> dict[str, Path]:
+    """The library's files, by the name that `use` takes."""
+    return {path.stem: path for path in sorted(LIBRARY.rglob("*.proof"))}
+
+
+def proof_files(paths: Sequence[str | os.PathLike[str]]) -> list[Path]:
+    """The files named, and those in the folders named."""
+    found: list[Path] = []
+    for path in map(Path, paths):
+        if os.path.isdir(path):
+            inside = sorted(
+                file for file in path.rglob("*.proof")
+                if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
+            )  # fmt: skip
+            if not inside:
+                raise InputError("this folder holds no .proof file", str(path))
+            found += inside
+        elif not os.path.isfile(path):
+            raise InputError("no such file or folder", str(path))
+        else:
+            found.append(path)
+    return found
+
+
+class Loader:
+    def __init__(self) -> None:
+        self.definitions: dict[Defined, DefinitionSite] = {}
+        self._modules: dict[Path, Module] = {}
+        self._loading: list[Path] = []
+
+    def load(self, path: Path) -> Module:
+        resolved = path.resolve()
+        if resolved not in self._modules:
+            shipped = resolved.is_relative_to(LIBRARY)
+            name = resolved.relative_to(LIBRARY.parent).as_posix() if shipped else str(path)
+            self._loading.append(resolved)
+            try:
+                self._modules[resolved] = self._elaborate(read_source(path, name), resolved, path.parent)
+            finally:
+                self._loading.pop()
+        return self._modules[resolved]
+
+    def load_text(self, text: str, name: str = "<text>") -> Module:
+        """A file given as a string. It can `use` only the library."""
+        return self._elaborate(source_from_text(text, name), None, None)
+
+    def load_all(self, paths: Sequence[str | os.PathLike[str]] = ()) -> list[Module]:
+        """The modules at `paths` (by default the library), each after those of them that it uses."""
+        wanted = [self.load(path) for path in proof_files(paths or [LIBRARY])]
+        in_order = dict.fromkeys(used for module in wanted for used in [*module.uses, module])
+        return [module for module in in_order if module in wanted]
+
+    def where_is(self, name: str) -> str:
+        """Advice for a name that is in the library, but not in scope."""
+        if not any(path.is_relative_to(LIBRARY) for path in self._loading):
+            for stem, path in library_files().items():
+                exports = self.load(path).exports
+                if name in exports.claims or name in exports.names:
+                    return f"; it is in the library: add `use {stem}`"
+        return ""
+
+    def _elaborate(self, source: Source, path: Path | None, folder: Path | None) -> Module:
+        module = Module(source.name, path)
+        with deep_recursion():
+            blocks = group(parse_lines(source))
+            if path is None or path.parent != _FOUNDATIONS:
+                self._import(module, self.load(_PRELUDE))
+            for block in blocks:
+                try:
+                    self._declare(module, block, folder)
+                except KernelError as error:
+                    raise block.head.error(str(error)) from None
+                except UnknownName as error:
+                    advice = self.where_is(error.name)
+                    raise InputError(f"unknown name `{error.name}`{advice}", error.span) if advice else error from None
+        return module
+
+    def _import(self, module: Module, used: Module) -> None:
+        for new in [*used.uses, used]:
+            if new not in module.uses:
+                module.uses.append(new)
+                module.scope = module.scope.merged(new.exports)
+        module.scope = module.scope.merged(module.exports)
+
+    def _resolve(self, node: Node, module: Module, folder: Path | None) -> Path:
+        name = "/".join(part.value for part in node).removesuffix(".proof")
+        beside = [] if folder is None or module.shipped else [folder / f"{name}.proof"]
+        in_library = [path for path in library_files().values() if name in (path.stem, f"{path.parent.name}/{path.stem}")]
+        found = [path for path in [*beside, *in_library] if os.path.isfile(path)]
+        if not found:
+            neighbours = [path.stem for path in folder.glob("*.proof")] if folder else []
+            advice = suggestion(name, {*library_files(), *neighbours})
+            raise node.error(f"there is no `{name}.proof` beside this file or in the library{advice}")
+        # A file that is named after a part of the library can still use that part.
+        path = found[-1] if found[0].resolve() == module.path else found[0]
+        if path.resolve() in self._loading:
+            cycle = [*self._loading[self._loading.index(path.resolve()) :], path]
+            raise node.error(f"a cycle of `use`: {' uses '.join(file.name for file in cycle)}")
+        return path
+
+    def _declare(self, module: Module, block: Block, folder: Path | None) -> None:
+        line, scope = block.head, module.scope
+        is_core = module.path is not None and module.path.parent == _FOUNDATIONS
+        new = Scope()
+        if line.kind == "use":
+            for name in line:
+                self._import(module, self.load(self._resolve(name, module, folder)))
+        elif line.kind == "types":
+            new = declare_types(line)
+        elif line.kind == "throughout":
+            new = declare_usual_types(line, scope)
+        elif line.kind == "given":
+            new = declare_givens(line, scope)
+        elif line.kind == "define":
+            new = self._define(module, block, is_core)
+        elif line.kind == "claim":
+            claim = declare_claim(block, scope, module.shipped)
+            if earlier := module.exports.claims.get(claim.name):
+                raise line[2].error(f"`{claim.name}` is already stated on line {earlier.span.line}")
+            module.claims.append(claim)
+            new = Scope(claims={claim.name: claim}, core_claims={claim.name: claim} if is_core else {})
+        elif line.kind == "example":
+            if any(example.name == line.word for example in module.examples):
+                raise line[0].error(f"this file already has an example `{line.word}`")
+            module.examples.append(declare_example(block, scope))
+        else:
+            module.witnesses.append(declare_witness(block, scope))
+        module.exports, module.scope = module.exports.merged(new), module.scope.merged(new)
+
+    def _define(self, module: Module, block: Block, is_core: bool) -> Scope:
+        name = block.head.word
+        try:
+            site = declare_definition(block, module.scope, is_core)
+        except UnknownName as error:
+            if error.name != name:
+                raise
+            raise InputError(f"`{name}` is used in its own definition, which cannot be recursive", error.span) from None
+        symbol, earlier = site.symbol, module.exports.names.get(name, ())
+        if not isinstance(earlier, tuple) or any(_own_types(other) == _own_types(symbol) for other in earlier):
+            raise block.head[0].error(f"`{name}` is already defined in this file, for arguments of these types")
+        module.definitions.append(site)
+        self.definitions[symbol] = site
+        return Scope(names={name: (*earlier, symbol)}, core_definitions={name: symbol} if is_core else {})
+
+
+def _own_types(symbol: Symbol) -> tuple[Type, ...]:
+    return symbol.parameter_types[symbol.implicit if isinstance(symbol, Defined) else 0 :]

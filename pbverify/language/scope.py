@@ -1,0 +1,94 @@
+"""What names mean at one place in a file, and the declarations that they name."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from ..kernel import symbols as s
+from ..kernel.terms import Symbol, Term
+from ..kernel.types import BOOL, NAT, REAL, Type
+from .blocks import Proof
+from .logic import Defined, Premise, formulas_of, variables_of
+from .source import Span
+from .syntax import Node
+
+# A variable or an abbreviation, or the symbols that share a name.
+Meaning = Term | tuple[Symbol, ...]
+
+_PRIMITIVES = [s.EXP, s.LOG, s.SQRT, s.CEIL, s.FST, s.SND, s.MASS, s.POINT, s.BIND, s.REWEIGHT, s.EXPECT]
+
+
+@dataclass(frozen=True)
+class Scope:
+    names: Mapping[str, Meaning] = field(default_factory=dict)
+    types: Mapping[str, Type] = field(default_factory=dict)
+    usual_types: Mapping[str, Type] = field(default_factory=dict)  # from `throughout`
+    givens: Mapping[Term, tuple[Term, ...]] = field(default_factory=dict)  # each with its conditions
+    claims: Mapping[str, Claim] = field(default_factory=dict)
+    # The foundations under their own names. Notation and automation use these, whatever a file redefines.
+    core_definitions: Mapping[str, Defined] = field(default_factory=dict)
+    core_claims: Mapping[str, Claim] = field(default_factory=dict)
+    in_world: bool = False
+
+    def bind(self, name: str, meaning: Meaning) -> Scope:
+        return replace(self, names={**self.names, name: meaning})
+
+    def bind_variables(self, variables: Iterable[Term]) -> Scope:
+        return replace(self, names={**self.names, **{found.name: found for found in variables}})
+
+    def merged(self, later: Scope) -> Scope:
+        return Scope(
+            {**self.names, **later.names},
+            {**self.types, **later.types},
+            {**self.usual_types, **later.usual_types},
+            {**self.givens, **later.givens},
+            {**self.claims, **later.claims},
+            {**self.core_definitions, **later.core_definitions},
+            {**self.core_claims, **later.core_claims},
+        )
+
+    def usual_type(self, name: str) -> Type:
+        """`throughout h : H` covers `h1` and `h'` too. Any other name is real."""
+        return self.usual_types.get(name) or self.usual_types.get(name.rstrip("0123456789'"), REAL)
+
+
+PRIMITIVE_SCOPE = Scope(
+    names={symbol.name: (symbol,) for symbol in _PRIMITIVES} | {"true": s.TRUE, "false": s.FALSE},
+    types={"Real": REAL, "Nat": NAT, "Bool": BOOL},
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """A theorem, lemma, axiom or cited result. `statement` is `conclusion` closed under `premises`."""
+
+    name: str
+    kind: str
+    title: str
+    notes: tuple[str, ...]
+    premises: tuple[Premise, ...]
+    conclusion: Term
+    statement: Term
+    scope: Scope = field(repr=False)  # as it stands at the start of the proof
+    span: Span = field(repr=False)
+    lines: tuple[tuple[Term, Span], ...] = field(repr=False)  # each hypothesis and conclusion, as written
+    proof: Proof | None = field(repr=False)
+    defined_by: Node | None = field(repr=False)
+    expected: tuple[str, ...]
+    routine: bool
+    shipped: bool
+
+    @property
+    def parameters(self) -> list[Term]:
+        return variables_of(self.premises)
+
+    @property
+    def hypotheses(self) -> list[Term]:
+        return formulas_of(self.premises)
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name, sorted(known), 3, 0.7)
+    return f"; did you mean {' or '.join(f'`{option}`' for option in close)}?" if close else ""

@@ -1,0 +1,75 @@
+"""Source files, places in them, and the error that names a place."""
+
+from __future__ import annotations
+
+import codecs
+from dataclasses import dataclass, field
+from pathlib import Path
+
+MAX_FILE_BYTES = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    name: str
+    text: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Span:
+    """A stretch of a source, as offsets into its text."""
+
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def line(self) -> int:
+        return self.source.text.count("\n", 0, self.start) + 1
+
+    @property
+    def column(self) -> int:
+        return self.start - self.source.text.rfind("\n", 0, self.start)
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    @property
+    def line_text(self) -> str:
+        return self.source.text.split("\n")[self.line - 1]
+
+
+class InputError(Exception):
+    """Bad input. `file`, `line` and `column` say where, as far as there is a place."""
+
+    def __init__(self, cause: str, where: Span | str | None = None) -> None:
+        self.cause = cause
+        self.span = where if isinstance(where, Span) else None
+        self.file = where.source.name if isinstance(where, Span) else where
+        self.line = self.span.line if self.span else None
+        self.column = self.span.column if self.span else None
+        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
+        super().__init__(f"{place}: {cause}" if place else cause)
+
+
+def source_from_text(text: str, name: str) -> Source:
+    return Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def read_source(path: Path, name: str) -> Source:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read the file: {error.strerror}", name) from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"the file is larger than {MAX_FILE_BYTES:,} bytes; split it and join it with `use`", name)
+    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
+    try:
+        return source_from_text(data.decode(encoding), name)
+    except UnicodeDecodeError as error:
+        offset = len(source_from_text(data[: error.start].decode(encoding, "replace"), name).text)
+        place = Span(source_from_text(data.decode(encoding, "replace"), name), offset, offset + 1)
+        cause = f"the byte 0x{data[error.start]:02x} is not {encoding.upper()}; save the file as UTF-8"
+        raise InputError(cause, place) from None
