@@ -44,7 +44,7 @@ class Background:
     def _register(self, fact: Fact) -> None:
         for clause in [clause for clause in fact.clauses if clause.is_leaf]:
             parts = clause.triggers
-            if any(map(self._normalizer.unfolds, parts)):
+            if not parts or any(map(self._normalizer.unfolds, parts)):
                 parts = [part for part in nested_atoms(self._normalizer.form(clause.conclusion)) if part.args]
             covering = [part for part in parts if part.free.issuperset(clause.unknowns)]
             if covering:
@@ -56,19 +56,24 @@ class Background:
     def saturate(self, formulas: Sequence[Term]) -> tuple[list[Instance], dict[Term, None]]:
         """The routine instances for these normal formulas, and all the atoms that are then in play."""
         written = dict.fromkeys(atom for formula in formulas for atom in nested_atoms(formula))
-        written.update(dict.fromkeys(self._logarithms_of_sides(formulas, written)))
-        found = list(self._pairs(list(written)))
-        pending, seen = list(written), dict(written)
-        while pending and len(seen) < _MAX_ATOMS:
-            for instance in self.about(pending.pop(0)):
-                found.append(instance)
-                for atom in nested_atoms(self._normalizer.form(instance.theorem.conclusion)):
-                    if atom not in seen:
-                        seen[atom] = None
-                        pending.append(atom)
-        return found, seen
+        found: list[Instance] = []
+        in_play: dict[Term, None] = {}
+        self._spread(written, in_play, found)
+        logarithms = dict.fromkeys(self._logarithms_of_sides(formulas, in_play))
+        self._spread(logarithms, in_play, found)
+        return [*found, *self._pairs(list(written | logarithms))], in_play
 
-    def about(self, atom: Term) -> list[Instance]:
+    def _spread(self, atoms: Iterable[Term], in_play: dict[Term, None], found: list[Instance]) -> None:
+        pending = list(atoms)
+        while pending and len(in_play) < _MAX_ATOMS:
+            atom = pending.pop(0)
+            if atom not in in_play:
+                in_play[atom] = None
+                for instance in self._about_atom(atom):
+                    found.append(instance)
+                    pending += nested_atoms(self._normalizer.form(instance.theorem.conclusion))
+
+    def _about_atom(self, atom: Term) -> list[Instance]:
         if atom not in self._about:
             found = self._about[atom] = []
             for clause, trigger in self._by_head.get(atom.head, []):
@@ -97,7 +102,7 @@ class Background:
         arguments = {atom.args[0] for atom in written if atom.head is s.LOG}
         for formula in formulas if arguments else ():
             for a, b in (comparison.args for comparison in comparisons_in(formula)):
-                if s.ZERO not in (a, b) and (a in arguments or b in arguments):
+                if not {a, b} & {s.ZERO, s.ONE} and (a in arguments or b in arguments):
                     yield from (s.LOG(a), s.LOG(b))
 
     def _split_constant(self, atom: Term) -> Iterator[Instance]:
@@ -117,10 +122,17 @@ class Background:
 
     def whole_numbers(self, formulas: Iterable[Term]) -> Iterator[Theorem]:
         """Nothing lies between i and i + 1."""
-        sides = dict.fromkeys(comparison.args for formula in formulas for comparison in comparisons_in(formula))
+        sides = dict.fromkeys(
+            comparison.args for formula in formulas for comparison in comparisons_in(formula)
+        )
         for a, b in sides if "nat_discrete" in self._toolbox.core else ():
             # The solver knows by itself that nothing lies between 0 and 1.
-            if (a.free or b.free) and not {a, b} & {s.ZERO, s.ONE} and (i := as_natural(a)) and (j := as_natural(b)):
+            if (
+                (a.free or b.free)
+                and not {a, b} & {s.ZERO, s.ONE}
+                and (i := as_natural(a))
+                and (j := as_natural(b))
+            ):
                 yield self._toolbox.lemma("nat_discrete", i=i, j=j)
                 yield self._toolbox.lemma("nat_discrete", i=j, j=i)
 
@@ -132,7 +144,9 @@ def enclosures(atoms: Iterable[Term], digits: int = 20) -> Iterator[Theorem]:
             with suppress(KernelError):
                 with ctx.workprec(256):
                     ball = enclose(atom)
-                    scaled = (ball * 10**digits).mid().floor().unique_fmpz() if abs(ball) < 10**digits else None
+                    scaled = (
+                        (ball * 10**digits).mid().floor().unique_fmpz() if abs(ball) < 10**digits else None
+                    )
                 if scaled is not None:
                     yield rules.numeric(s.LT(number(Fraction(int(scaled) - 1, 10**digits)), atom))
                     yield rules.numeric(s.LT(atom, number(Fraction(int(scaled) + 2, 10**digits))))
@@ -144,12 +158,20 @@ def congruences(atoms: Iterable[Term], formulas: Sequence[Term]) -> Iterator[The
     families: dict[tuple[object, Type], list[Term]] = {}
     for atom in atoms:
         # Their laws of order already say as much for exp, log and sqrt.
-        if atom.args and atom.kind is not Kind.LAMBDA and not atom.type.is_function and atom.head not in _ORDERED:
+        if (
+            atom.args
+            and atom.kind is not Kind.LAMBDA
+            and not atom.type.is_function
+            and atom.head not in _ORDERED
+        ):
             families.setdefault((atom.head, atom.type), []).append(atom)
     pairs = (pair for family in families.values() for pair in itertools.combinations(family, 2))
     for left, right in itertools.islice(pairs, 10 * _MAX_PAIRS):
         differences: dict[Term, None] = {}
-        if _find_differences(left, right, comparable, differences, top=True) and len(differences) <= _MAX_DIFFERENCES:
+        if (
+            _find_differences(left, right, comparable, differences, top=True)
+            and len(differences) <= _MAX_DIFFERENCES
+        ):
             theorem = _equate(left, right, differences)
             for difference in differences:
                 theorem = rules.discharge(difference, theorem)
@@ -167,7 +189,9 @@ def _equated_types(term: Term) -> Iterator[Type]:
             yield from _equated_types(arg)
 
 
-def _find_differences(a: Term, b: Term, comparable: set[Type], found: dict[Term, None], top: bool = False) -> bool:
+def _find_differences(
+    a: Term, b: Term, comparable: set[Type], found: dict[Term, None], top: bool = False
+) -> bool:
     if a == b or a.type != b.type:
         return a == b
     if not top and not a.loose and not b.loose and a.type in comparable and a.type != BOOL:

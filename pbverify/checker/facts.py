@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ..kernel import rules
 from ..kernel.rules import Theorem
-from ..kernel.terms import Term
+from ..kernel.terms import Term, substitute
 from ..language.logic import Fixed, Premise
 from .clauses import Clause, clauses_of
 from .inference import split
@@ -39,7 +39,9 @@ class Fact:
     @cached_property
     def general_clauses(self) -> list[Clause]:
         """The clauses that say more than the solver can read from `parts`."""
-        leaves = [clause for clause in self.clauses if clause.is_leaf] if has_quantifier(self.statement) else []
+        leaves = (
+            [clause for clause in self.clauses if clause.is_leaf] if has_quantifier(self.statement) else []
+        )
         return [clause for clause in leaves if clause.unknowns or any(map(has_quantifier, clause.premises))]
 
 
@@ -49,6 +51,15 @@ class Citation:
 
     fact: Fact
     settings: Mapping[str, Term] = field(default_factory=dict)
+    stand_ins: frozenset[Term] = frozenset()  # in the settings, for variables that the goal binds
+
+    def settings_in(self, context: Context) -> Mapping[str, Term] | None:
+        """None until the search has gone under the binders that the settings mention."""
+        values = {stand_in: context.names.get(stand_in.name) for stand_in in self.stand_ins}
+        found = {old: new for old, new in values.items() if new is not None and new.type == old.type}
+        if len(found) < len(values):
+            return None
+        return {name: substitute(value, found) for name, value in self.settings.items()}
 
 
 @dataclass(frozen=True, eq=False)

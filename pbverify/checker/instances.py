@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from ..kernel.terms import Kind, Term
+from ..kernel.terms import Kind, Term, variable
 from ..kernel.types import REAL
 from ..language.logic import conjuncts
 from .clauses import Clause
@@ -47,7 +47,9 @@ def against_terms(clause: Clause, begun: Match, pool: Sequence[Term], context: C
     ranked = exact if exact or context is None else list(found.values())
     if len(ranked) > 1:
         present = set(pool)
-        ranked.sort(key=lambda match: -sum(match.instantiate(trigger) in present for trigger in clause.triggers))
+        ranked.sort(
+            key=lambda match: -sum(match.instantiate(trigger) in present for trigger in clause.triggers)
+        )
     return ranked[:MAX_INSTANCES]
 
 
@@ -77,7 +79,9 @@ def _triggered(clause: Clause, begun: Match, pool: Sequence[Term]) -> Iterator[M
                     return
         yield match
 
-    leads = [trigger for trigger in clause.triggers if begun.missing(trigger) and not _is_flexible(trigger, begun)]
+    leads = [
+        trigger for trigger in clause.triggers if begun.missing(trigger) and not _is_flexible(trigger, begun)
+    ]
     # A part that lies inside a larger one leads only if the larger one is nowhere to be found.
     matched: list[Term] = []
     for lead in leads:
@@ -89,7 +93,9 @@ def _triggered(clause: Clause, begun: Match, pool: Sequence[Term]) -> Iterator[M
         yield begun
 
 
-def _completions(clause: Clause, match: Match, pool: Sequence[Term], context: Context | None) -> Iterator[Match]:
+def _completions(
+    clause: Clause, match: Match, pool: Sequence[Term], context: Context | None
+) -> Iterator[Match]:
     if context is not None and (complete := _complete(clause, match.copy(), context)):
         yield complete
         return
@@ -97,11 +103,19 @@ def _completions(clause: Clause, match: Match, pool: Sequence[Term], context: Co
     missing = match.missing()
     if len(missing) <= 2 and all(u.type != REAL and not u.type.is_function for u in missing):
         bare = all(not any(u in trigger.free for trigger in clause.triggers) for u in missing)
-        choices = [[term for term in pool if term.type == match.type_of(u)] if bare else [] for u in missing]
-        for values in itertools.product(*choices):
+        choices = [
+            [t for t in pool if t.type == match.type_of(u)] or _anything(u, clause, match) for u in missing
+        ]
+        for values in itertools.product(*choices) if bare else ():
             complete = match.copy()
             if all(complete.assign(unknown, value) for unknown, value in zip(missing, values, strict=True)):
                 yield complete
+
+
+def _anything(unknown: Term, clause: Clause, match: Match) -> list[Term]:
+    """No type is empty, so a variable that the clause does not mention can always be given a value."""
+    is_idle = all(unknown not in formula.free for formula in [clause.conclusion, *clause.premises])
+    return [variable(unknown.name, match.type_of(unknown))] if is_idle else []
 
 
 def _complete(clause: Clause, match: Match, context: Context) -> Match | None:

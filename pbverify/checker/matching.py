@@ -66,7 +66,9 @@ class Match:
 
     def is_exact(self) -> bool:
         """Whether everything that was postponed has come out equal."""
-        return all(not self.missing(p) and self._same(self.instantiate(p), target) for p, target in self.postponed)
+        return all(
+            not self.missing(p) and self._same(self.instantiate(p), target) for p, target in self.postponed
+        )
 
     def retry_postponed(self, solve: bool = False) -> None:
         """Match again with what is now known. If `solve`, also undo arithmetic: `1 - x` is 0.95 if x is 0.05."""
@@ -82,7 +84,9 @@ class Match:
         if not _match_types(pattern.type, target.type, self.types):
             return False
         if not self.missing(pattern):
-            return self._same(self.instantiate(pattern), target) or self._postpone_if(self.lenient, pattern, target)
+            return self._same(self.instantiate(pattern), target) or self._postpone_if(
+                self.lenient, pattern, target
+            )
         head, args = spine(pattern)
         if head.kind is Kind.VARIABLE and head.head in self.unknowns:
             if head.head in self.values:
@@ -91,7 +95,9 @@ class Match:
         if Kind.LAMBDA in (pattern.kind, target.kind):
             bound = variable(binder_name(target), target.type.args[0])
             self.opened[bound.head] = bound
-            return self.match(apply(pattern, variable("", pattern.type.args[0], bound.head)), apply(target, bound))
+            return self.match(
+                apply(pattern, variable("", pattern.type.args[0], bound.head)), apply(target, bound)
+            )
         return self._match_operation(pattern, target)
 
     def _match_unknown(self, head: Term, args: list[Term], pattern: Term, target: Term) -> bool:
@@ -141,7 +147,12 @@ class Match:
             trial = self.copy()
             if not all(trial.match(*pair) for pair in pairs):
                 return False
-        self.values, self.types, self.opened, self.postponed = trial.values, trial.types, trial.opened, trial.postponed
+        self.values, self.types, self.opened, self.postponed = (
+            trial.values,
+            trial.types,
+            trial.opened,
+            trial.postponed,
+        )
         return True
 
     def _solve(self, pattern: Term, target: Term) -> None:
@@ -178,4 +189,6 @@ def _match_types(pattern: Type, actual: Type, types: dict[Type, Type]) -> bool:
         return types.setdefault(pattern, actual) == actual
     if not pattern.args or pattern.name != actual.name or not actual.args:
         return pattern == actual
-    return all(_match_types(part, other, types) for part, other in zip(pattern.args, actual.args, strict=True))
+    return all(
+        _match_types(part, other, types) for part, other in zip(pattern.args, actual.args, strict=True)
+    )

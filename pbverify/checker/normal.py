@@ -66,7 +66,9 @@ class Normalizer:
         if is_arithmetic(term) or (term.kind is Kind.NUMBER and term.head < 0):
             return _then(self._leaves(term), term, _collect)
         inner = _on_arguments(term, [self.equation(arg) for arg in term.args])
-        if term.head in LINEAR_OPERATORS and all(n in self._toolbox.core for n in LINEAR_OPERATORS[term.head][:2]):
+        if term.head in LINEAR_OPERATORS and all(
+            n in self._toolbox.core for n in LINEAR_OPERATORS[term.head][:2]
+        ):
             return _then(_then(inner, term, self._distribute), term, _collect)
         # A new head can make an application reduce, and a new exponent can make a power whole.
         again = inner is not None and (term.kind is Kind.APPLY or term.head is s.POWER)
@@ -94,9 +96,13 @@ class Normalizer:
         result = self._toolbox.lemma(constant, a=rest, **{over_name: over})
         for varying, factors in groups.items():
             a, f = from_polynomial(factors), from_polynomial({varying: Fraction(1)})
-            step = self._toolbox.lemma(linear, a=a, f=abstract(x, f), g=abstract(x, rest), **{over_name: over})
+            step = self._toolbox.lemma(
+                linear, a=a, f=abstract(x, f), g=abstract(x, rest), **{over_name: over}
+            )
             right = step.conclusion.args[1]
-            result = rules.transitivity(step, rules.congruence(right, [rules.reflexivity(right.args[0]), result]))
+            result = rules.transitivity(
+                step, rules.congruence(right, [rules.reflexivity(right.args[0]), result])
+            )
             rest = s.ADD(s.MUL(a, f), rest)
         regroup = rules.extensionality(x, rules.ring(body, rest))
         return rules.transitivity(rules.congruence(term, [rules.reflexivity(over), regroup]), result)
@@ -124,4 +130,6 @@ def _collect(term: Term) -> Equation:
 def _on_arguments(term: Term, equations: list[Equation]) -> Equation:
     if not any(equations):
         return None
-    return rules.congruence(term, [e or rules.reflexivity(arg) for e, arg in zip(equations, term.args, strict=True)])
+    return rules.congruence(
+        term, [e or rules.reflexivity(arg) for e, arg in zip(equations, term.args, strict=True)]
+    )

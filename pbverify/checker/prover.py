@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from ..kernel import rules
 from ..kernel import symbols as s
@@ -13,8 +13,7 @@ from ..kernel.polynomial import expand
 from ..kernel.rules import Theorem
 from ..kernel.solver import Method
 from ..kernel.terms import Kind, Term
-from ..kernel.types import BOOL
-from ..language.logic import Assumed, Fixed, as_confidence, open_binder, unfolded
+from ..language.logic import Assumed, Fixed, as_confidence, in_order, open_binder, unfolded
 from . import instances
 from .background import Background, congruences, enclosures
 from .clauses import Clause, Instance
@@ -43,12 +42,11 @@ class Trail:
     stuck: tuple[Term, Context] | None = None
     unmet: dict[Term, str] = field(default_factory=dict)  # premises that were not shown, with whose they are
     used: set[Citation] = field(default_factory=set)
-    out_of_time: bool = False
     goals: int = 0
 
 
 class Prover:
-    """Serves the proof of one claim. `trail` is renewed for each step."""
+    """Serves the proof of one claim, and remembers the side conditions that it has met."""
 
     def __init__(self, toolbox: Toolbox, normalizer: Normalizer, background: Background) -> None:
         self.toolbox, self.normalizer, self.background = toolbox, normalizer, background
@@ -56,16 +54,26 @@ class Prover:
         self._proved: dict[Term, list[Theorem]] = {}
         self._failed: dict[tuple[Term, tuple[Fact, ...], Citations], int] = {}
 
-    def prove(self, goal: Term, context: Context, cited: Citations = (), depth: int = MAX_DEPTH) -> Theorem | None:
+    def start_step(self) -> None:
+        self.trail = Trail()
+
+    def prove(
+        self, goal: Term, context: Context, cited: Citations = (), depth: int = MAX_DEPTH
+    ) -> Theorem | None:
         known = context.theorems.get(goal) or next(
-            (theorem for theorem in self._proved.get(goal, []) if theorem.hypotheses <= context.hypothesis_set), None
+            (
+                theorem
+                for theorem in self._proved.get(goal, [])
+                if theorem.hypotheses <= context.hypothesis_set
+            ),
+            None,
         )
         key = (goal, context.facts, cited)
         if known or (depth < MAX_DEPTH and self._failed.get(key, -1) >= depth):
             return known
         self.trail.goals += 1
         if self.trail.goals > MAX_GOALS:
-            raise GaveUp
+            raise GaveUp("the search used up its budget; split the step")
         theorem = self._apply(goal, context, cited, depth) or self._take_apart(goal, context, cited, depth)
         if theorem:
             self._proved.setdefault(goal, []).append(theorem)
@@ -116,22 +124,31 @@ class Prover:
     def _apply(self, goal: Term, context: Context, cited: Citations, depth: int) -> Theorem | None:
         """The goal is an instance of something cited, whose premises can be shown."""
         for citation in cited:
-            for clause, begun in self._begin(citation):
+            for clause, begun in self._begin(citation, context):
                 flexible = clause.conclusion.kind is not Kind.SYMBOL
-                if flexible or (clause.conclusion.head is not goal.head and not self.normalizer.unfolds(goal)):
+                if flexible or (
+                    clause.conclusion.head is not goal.head and not self.normalizer.unfolds(goal)
+                ):
                     continue
                 match = instances.against_goal(clause, begun, goal, context)
                 if match and match.is_exact():
-                    instance = self._settle(clause.instance(match.values, match.types), citation, context, cited, depth)
+                    instance = self._settle(
+                        clause.instance(match.values, match.types), citation, context, cited, depth
+                    )
                     proof = self.normalizer.theorem(instance.theorem)
                     if not instance.premises and proof.conclusion == self.normalizer.form(goal):
                         return transport_back(self.normalizer.equation(goal), proof)
         return None
 
-    def _begin(self, citation: Citation) -> Iterator[tuple[Clause, Match]]:
+    def _begin(self, citation: Citation, context: Context) -> Iterator[tuple[Clause, Match]]:
+        settings = citation.settings_in(context)
+        if settings is None:
+            return
         for clause in citation.fact.clauses:
-            takes_all = citation.settings.keys() <= {unknown.name for unknown in clause.unknowns}
-            if (takes_all or clause.is_leaf) and (begun := instances.start(clause, citation.settings, self.normalizer)):
+            takes_all = settings.keys() <= {unknown.name for unknown in clause.unknowns}
+            if (takes_all or clause.is_leaf) and (
+                begun := instances.start(clause, settings, self.normalizer)
+            ):
                 yield clause, begun
 
     def _settle(
@@ -158,7 +175,7 @@ class Prover:
 
     def _close(self, goal: Term, context: Context, cited: Citations, depth: int) -> Theorem | None:
         """Cheap and narrow attempts come first: the solver is quick only on what is relevant."""
-        chosen = self._instantiate(goal, context, cited, depth, [])
+        chosen = self._instantiate(goal, context, cited, depth, []) + _guard_of(goal, context)
         if theorem := self.arithmetic(goal, context, chosen, depth):
             return theorem
         for reduction in reductions(goal, self.normalizer, self.toolbox) if depth > 0 else ():
@@ -166,7 +183,9 @@ class Prover:
             stuck = self.trail.stuck
             inner = self.prove(reduction.goal, context.entering(reduction.premises), cited, depth)
             self.trail.stuck = stuck
-            if inner and (theorem := self.arithmetic(goal, context, [reduction.conclude(inner, self.toolbox)], 0)):
+            if inner and (
+                theorem := self.arithmetic(goal, context, [reduction.conclude(inner, self.toolbox)], 0)
+            ):
                 return theorem
         if depth < MAX_DEPTH - 1:
             return None
@@ -184,8 +203,14 @@ class Prover:
         wanted = as_confidence(goal)
         for theorem in known if wanted else ():
             had = as_confidence(theorem.conclusion)
-            if wanted and had and self.normalizer.form(had.distribution) == self.normalizer.form(wanted.distribution):
-                step = self.toolbox.lemma("probability_monotone", P=wanted.distribution, A=had.event, B=wanted.event)
+            if (
+                wanted
+                and had
+                and self.normalizer.form(had.distribution) == self.normalizer.form(wanted.distribution)
+            ):
+                step = self.toolbox.lemma(
+                    "probability_monotone", P=wanted.distribution, A=had.event, B=wanted.event
+                )
                 if included := self.prove(step.conclusion.args[0], context, (), MAX_DEPTH - 1):
                     yield [theorem, detach(step, included)]
         if goal.head in COMPARISONS:
@@ -199,18 +224,22 @@ class Prover:
     ) -> list[Theorem]:
         """The cited facts, each at the values that the goal and the other cited facts suggest."""
         found: dict[Citation, dict[Term, Theorem]] = {
-            citation: {} if citation.fact.is_lemma else {part.conclusion: part for part in citation.fact.parts}
+            citation: {}
+            if citation.fact.is_lemma
+            else {part.conclusion: part for part in citation.fact.parts}
             for citation in cited
         }
         general = [c for c in cited if c.fact.is_lemma or c.fact.general_clauses]
         for citation in general + general[:-1]:
             others = [formula for other in cited if other is not citation for formula in found[other]]
             pool = self._pool([goal, *others, *more])
-            for clause, begun in self._begin(citation):
+            for clause, begun in self._begin(citation, context):
                 if clause.is_leaf:
                     near = instances.against_goal(clause, begun, goal, context) if clause.unknowns else None
                     matches = [near] if near and near.is_exact() else []
-                    matches += instances.against_terms(clause, begun, pool, context) or ([near] if near else [])
+                    matches += instances.against_terms(clause, begun, pool, context) or (
+                        [near] if near else []
+                    )
                     for match in matches:
                         instance = clause.instance(match.values, match.types)
                         theorem = self._settle(instance, citation, context, cited, depth).implied
@@ -224,7 +253,9 @@ class Prover:
             pool.update(dict.fromkeys(visible_parts(self.normalizer.form(formula))))
         return list(pool)
 
-    def arithmetic(self, goal: Term, context: Context, chosen: Sequence[Theorem], depth: int) -> Theorem | None:
+    def arithmetic(
+        self, goal: Term, context: Context, chosen: Sequence[Theorem], depth: int
+    ) -> Theorem | None:
         """The solver's verdict on the goal, given `chosen` and whatever else is known about their atoms."""
         normal = self.normalizer
         target = normal.form(goal)
@@ -289,22 +320,32 @@ class Prover:
     def _solve(self, target: Term, facts: dict[Term, Theorem]) -> Theorem | None:
         premises = list(facts.values())
         formulas = [target, *facts]
-        methods: list[Method] = ["linear", "incremental", "nlsat"] if any(map(_is_nonlinear, formulas)) else ["linear"]
+        methods: list[Method] = (
+            ["linear", "incremental", "nlsat"] if any(map(_is_nonlinear, formulas)) else ["linear"]
+        )
         bounds = list(enclosures(dict.fromkeys(atom for formula in formulas for atom in atoms(formula))))
         for extra in [[], bounds] if bounds else [[]]:
             for method in methods:
                 try:
                     return rules.arithmetic([*premises, *extra], target, method)
-                except OutOfTime:
-                    self.trail.out_of_time = True
-                    raise GaveUp from None
+                except OutOfTime as error:
+                    raise GaveUp(f"{error}, so a faster machine might close this step") from None
                 except Undecided:
                     continue
         return None
 
 
+def _guard_of(goal: Term, context: Context) -> list[Theorem]:
+    """The latest hypothesis, if it is about the goal's latest variable, as in `for all x in Q: x in P`."""
+    if not goal.free or not context.hypotheses or in_order(goal.free)[-1] not in context.hypotheses[-1].free:
+        return []
+    return [] if has_quantifier(context.hypotheses[-1]) else [rules.assume(context.hypotheses[-1])]
+
+
 def _is_nonlinear(formula: Term) -> bool:
-    monomials = [m for comparison in comparisons_in(formula) for side in comparison.args for m in expand(side)]
+    monomials = [
+        m for comparison in comparisons_in(formula) for side in comparison.args for m in expand(side)
+    ]
     return any(len(m) > 1 or any(k > 1 or atom.head in (s.DIV, s.IF) for atom, k in m) for m in monomials)
 
 

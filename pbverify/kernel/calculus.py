@@ -3,7 +3,25 @@
 from .errors import KernelError
 from .polynomial import constant, expand
 from .symbols import (
-    ADD, AND, DIV, EQ, EXP, IMPLIES, LE, LOG, LT, MUL, NEG, NOT, ONE, POWER, SQRT, SUB, ZERO, conjunction, forall,
+    ADD,
+    AND,
+    DIV,
+    EQ,
+    EXP,
+    IMPLIES,
+    LE,
+    LOG,
+    LT,
+    MUL,
+    NEG,
+    NOT,
+    ONE,
+    POWER,
+    SQRT,
+    SUB,
+    ZERO,
+    conjunction,
+    forall,
 )  # fmt: skip
 from .terms import Term, apply, number, variable
 from .types import NAT, REAL, function

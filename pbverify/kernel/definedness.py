@@ -7,8 +7,31 @@ a formula which says that, read from left to right, it never uses such a value.
 from .errors import KernelError
 from .rules import Definition, Postulate, Theorem
 from .symbols import (
-    AND, CEIL, DIV, EQ, EXPECT, BIND, IF, IMPLIES, LE, LOG, LT, NOT, OR, PROD, REWEIGHT, SQRT, SUM, SUP,
-    TO_REAL, TRUE, ZERO, conjunction, exists, forall, in_support,
+    AND,
+    BIND,
+    CEIL,
+    DIV,
+    EQ,
+    EXPECT,
+    IF,
+    IMPLIES,
+    LE,
+    LOG,
+    LT,
+    NOT,
+    OR,
+    PROD,
+    REWEIGHT,
+    SQRT,
+    SUM,
+    SUP,
+    TO_REAL,
+    TRUE,
+    ZERO,
+    conjunction,
+    exists,
+    forall,
+    in_support,
 )  # fmt: skip
 from .terms import Kind, Term, apply, number, variable
 from .types import REAL
@@ -74,7 +97,10 @@ class Domains:
             x = _argument_for(body)
             if head is SUP:
                 inside, bound = apply(over, x), variable("b", REAL)
-                needs = [exists(x, inside), exists(bound, forall(x, _given(inside, LE(apply(body, x), bound))))]
+                needs = [
+                    exists(x, inside),
+                    exists(bound, forall(x, _given(inside, LE(apply(body, x), bound)))),
+                ]
             elif head is SUM or head is PROD:
                 inside, needs = LT(TO_REAL(x), TO_REAL(over)), []
             else:

@@ -171,7 +171,9 @@ class Definition(Symbol):
 
     def at(self, template: Term, args: Sequence[Term]) -> Term:
         """The body or the domain, for these arguments."""
-        types = {old: new for old, new in self.type_instance([arg.type for arg in args]).items() if old != new}
+        types = {
+            old: new for old, new in self.type_instance([arg.type for arg in args]).items() if old != new
+        }
         return substitute(template, dict(zip(self.parameters, args, strict=True)), types)
 
 

@@ -87,7 +87,9 @@ class Term:
         self.free: frozenset[Term] = frozenset([self]) if kind is Kind.VARIABLE else free
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (isinstance(other, Term) and self._hash == other._hash and self.key == other.key)
+        return self is other or (
+            isinstance(other, Term) and self._hash == other._hash and self.key == other.key
+        )
 
     def __hash__(self) -> int:
         return self._hash

@@ -63,11 +63,15 @@ def declare_definition(block: Block, scope: Scope, is_core: bool) -> DefinitionS
     line = block.head
     parameters, body = elaborate_abbreviation(line, scope)
     body = body if line[0][2] else as_real(body)
-    conditions = [elaborate(found[0], scope.bind_variables(parameters), BOOL) for found in block.lines("requires")]
+    conditions = [
+        elaborate(found[0], scope.bind_variables(parameters), BOOL) for found in block.lines("requires")
+    ]
     domain = _all_of(conditions) if conditions else None
     implicit = in_order((body.free | (domain.free if domain else frozenset())) - set(parameters))
     try:
-        symbol = Defined(line.word, implicit + parameters, body, domain, len(implicit), line.word if is_core else "")
+        symbol = Defined(
+            line.word, implicit + parameters, body, domain, len(implicit), line.word if is_core else ""
+        )
     except KernelError as error:
         raise line.error(f"`{line.word}` cannot be defined: {error}") from None
     return DefinitionSite(symbol, scope, line.span, _at_most_one(block, "defined"))
@@ -96,7 +100,9 @@ def declare_claim(block: Block, scope: Scope, shipped: bool) -> Claim:
     if block.proof and kind.word in ("axiom", "cited"):
         raise name.error(f"`{name.word}` has a proof, so it is a `theorem` or a `lemma`")
     conclusion = _all_of(conclusions)
-    premises = _standing_premises([conclusion, *formulas_of(premises)], scope) + premises
+    standing = _standing_premises([conclusion, *formulas_of(premises)], scope)
+    lines = [(formula, block.head.span) for formula in formulas_of(standing)] + lines
+    premises = standing + premises
     return Claim(
         name=name.word,
         kind=kind.word,
@@ -129,7 +135,11 @@ def _standing_premises(formulas: Iterable[Term], scope: Scope) -> list[Premise]:
             if given in scope.givens:
                 needed.add(given)
                 pending += scope.givens[given]
-    return [premise for given in in_order(needed) for premise in (Fixed(given), *map(Assumed, scope.givens[given]))]
+    return [
+        premise
+        for given in in_order(needed)
+        for premise in (Fixed(given), *map(Assumed, scope.givens[given]))
+    ]
 
 
 def _at_most_one(block: Block, kind: str) -> Node | None:
@@ -149,5 +159,7 @@ def _expectation(block: Block) -> tuple[str, ...]:
     others = DERIVATION_VERDICTS + PROBLEM_CODES
     for word, node in zip(words[1:], line.children[1:], strict=True):
         if word not in others:
-            raise node.error(f"`{word}` is no verdict on a derivation, and no problem code{suggestion(word, others)}")
+            raise node.error(
+                f"`{word}` is no verdict on a derivation, and no problem code{suggestion(word, others)}"
+            )
     return words

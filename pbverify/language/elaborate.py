@@ -11,9 +11,28 @@ from ..kernel import symbols as s
 from ..kernel.errors import KernelError
 from ..kernel.terms import Kind, Symbol, Term, abstract, apply, number, variable
 from ..kernel.types import (
-    BOOL, NAT, REAL, Type, dist, function, match_type, product, substitute_type, type_variables,
+    BOOL,
+    NAT,
+    REAL,
+    Type,
+    dist,
+    function,
+    match_type,
+    product,
+    substitute_type,
+    type_variables,
 )  # fmt: skip
-from .logic import Assumed, Defined, Fixed, Listing, Premise, close, close_existentially, open_binder, variables_of
+from .logic import (
+    Assumed,
+    Defined,
+    Fixed,
+    Listing,
+    Premise,
+    close,
+    close_existentially,
+    open_binder,
+    variables_of,
+)
 from .printer import show_type
 from .scope import Scope, suggestion
 from .source import InputError
@@ -37,7 +56,9 @@ def elaborate(node: Node, scope: Scope, expected: Type | None = None) -> Term:
         raise node.error(str(error)) from None
     if converted is None:
         assert expected is not None
-        raise node.error(f"`{_quote(node)}` has type {show_type(term.type)}, but {show_type(expected)} is needed")
+        raise node.error(
+            f"`{_quote(node)}` has type {show_type(term.type)}, but {show_type(expected)} is needed"
+        )
     return converted
 
 
@@ -74,7 +95,9 @@ def elaborate_type(node: Node, scope: Scope) -> Type:
         inner = elaborate_type(node[1], scope)
         return dist(inner) if node.word == "Dist" else function(inner, BOOL)
     if node.word not in scope.types:
-        advice = suggestion(node.word, [*scope.types, "Dist", "Set"]) or f"; declare it with `type {node.word}`"
+        advice = (
+            suggestion(node.word, [*scope.types, "Dist", "Set"]) or f"; declare it with `type {node.word}`"
+        )
         raise node.error(f"unknown type `{node.word}`{advice}")
     if node[1]:
         raise node.error(f"the type `{node.word}` takes no argument")
@@ -130,7 +153,9 @@ def elaborate_binders(
         if annotation and not subjects:
             raise item.error("only a new variable can be given a type")
         if item.kind == "NAME" and not annotation and not _has_usual_type(item.word, scope):
-            shared = next((later for later in node.children[index:] if later[1] or later[0].kind != "NAME"), None)
+            shared = next(
+                (later for later in node.children[index:] if later[1] or later[0].kind != "NAME"), None
+            )
             annotation = shared[1] if shared and shared[0].kind == "NAME" else annotation
         for position, name in enumerate(subjects, len(introduced)):
             if annotation:
@@ -150,7 +175,11 @@ def relate(sign: Node, left: Term, right: Term, scope: Scope) -> Term:
     if word == "in":
         if right.type.is_dist and (member := coerce(left, right.type.args[0])):
             return s.in_support(member, right)
-        if right.type.is_function and right.type.args[1] == BOOL and (member := coerce(left, right.type.args[0])):
+        if (
+            right.type.is_function
+            and right.type.args[1] == BOOL
+            and (member := coerce(left, right.type.args[0]))
+        ):
             return apply(right, member)
     elif word == "<<":
         if left.type == right.type and left.type.is_dist:
@@ -249,9 +278,16 @@ def _call(node: Node, scope: Scope, expected: Type | None) -> Term:
 
 
 def _call_symbol(
-    symbol: Symbol, head: Node, settings: Mapping[str, Node], args: list[Node], scope: Scope, expected: Type | None
+    symbol: Symbol,
+    head: Node,
+    settings: Mapping[str, Node],
+    args: list[Node],
+    scope: Scope,
+    expected: Type | None,
 ) -> Term:
-    implicit = [found.name for found in symbol.parameters[: symbol.implicit]] if isinstance(symbol, Defined) else []
+    implicit = (
+        [found.name for found in symbol.parameters[: symbol.implicit]] if isinstance(symbol, Defined) else []
+    )
     for name, value in settings.items():
         if name not in implicit:
             raise value.error(f"`{symbol.name}` does not depend on `{name}`{suggestion(name, implicit)}")
@@ -268,7 +304,9 @@ def _call_symbol(
         value_term = elaborate(node, scope, substitute_type(wanted, types) if is_known else None)
         values.append(_fit(value_term, wanted, types, node, symbol.name))
     missing = symbol.parameter_types[len(values) :]
-    if missing and (args or any(found not in types for wanted in missing for found in type_variables(wanted))):
+    if missing and (
+        args or any(found not in types for wanted in missing for found in type_variables(wanted))
+    ):
         count = len(symbol.parameter_types) - len(implicit)
         raise head.error(f"`{symbol.name}` takes {count} argument{'s' * (count != 1)}, not {len(args)}")
     rest = [variable("", substitute_type(wanted, types)) for wanted in missing]
@@ -313,7 +351,9 @@ def _apply_all(head: Node, operator: Term, args: Sequence[Node], scope: Scope) -
 def _distribution_at(node: Node, scope: Scope) -> Term:
     distribution = elaborate(node, scope)
     if not distribution.type.is_dist:
-        raise node.error(f"`{_quote(node)}` has type {show_type(distribution.type)}, but a distribution is needed")
+        raise node.error(
+            f"`{_quote(node)}` has type {show_type(distribution.type)}, but a distribution is needed"
+        )
     return distribution
 
 
@@ -359,7 +399,9 @@ def _quantifier(node: Node, scope: Scope, expected: Type | None) -> Term:
     premises, inner = elaborate_binders(node[0], scope)
     if not isinstance(premises[0], Fixed):
         raise node[0].error("a quantifier starts with a variable, as in `for all x > 0: ...`")
-    return (close if node.kind == "forall" else close_existentially)(premises, elaborate(node[1], inner, BOOL))
+    return (close if node.kind == "forall" else close_existentially)(
+        premises, elaborate(node[1], inner, BOOL)
+    )
 
 
 def _function(node: Node, scope: Scope, expected: Type | None) -> Term:
@@ -376,8 +418,13 @@ def _set_builder(node: Node, scope: Scope, expected: Type | None) -> Term:
 def _alike(nodes: Sequence[Node], scope: Scope, expected: Type | None) -> list[Term]:
     """Terms of one type: the expected one, or else the widest of theirs."""
     terms = [elaborate(node, scope, expected) for node in nodes]
-    widest = next((term.type for term in terms if all(coerce(other, term.type) for other in terms)), terms[0].type)
-    return [coerce(term, widest) or elaborate(node, scope, widest) for term, node in zip(terms, nodes, strict=True)]
+    widest = next(
+        (term.type for term in terms if all(coerce(other, term.type) for other in terms)), terms[0].type
+    )
+    return [
+        coerce(term, widest) or elaborate(node, scope, widest)
+        for term, node in zip(terms, nodes, strict=True)
+    ]
 
 
 def _listing(node: Node, scope: Scope, expected: Type | None) -> Term:
@@ -394,7 +441,9 @@ def _listing(node: Node, scope: Scope, expected: Type | None) -> Term:
     if not is_table and node.word == "uniform" and not any(has_values):
         values = [number(Fraction(1, len(keys)))] * len(keys)
     elif all(has_values) and (is_table or node.word == "dist"):
-        values = _alike([entry[1] for entry in entries], scope, (parts[1] if parts else None) if is_table else REAL)
+        values = _alike(
+            [entry[1] for entry in entries], scope, (parts[1] if parts else None) if is_table else REAL
+        )
     else:
         raise node.error("write `{a: x, b: y}`, `{a, b}`, `dist{a: p, b: q}` or `uniform{a, b}`")
     result = function(keys[0].type, values[0].type) if is_table else dist(keys[0].type)
@@ -404,7 +453,10 @@ def _listing(node: Node, scope: Scope, expected: Type | None) -> Term:
 
 def _chain(node: Node, scope: Scope, expected: Type | None) -> Term:
     operands = [elaborate(operand, scope) for operand in node.children[::2]]
-    links = [relate(sign, a, b, scope) for sign, a, b in zip(node.children[1::2], operands, operands[1:], strict=False)]
+    links = [
+        relate(sign, a, b, scope)
+        for sign, a, b in zip(node.children[1::2], operands, operands[1:], strict=False)
+    ]
     return reduce(lambda rest, link: s.AND(link, rest), reversed(links))
 
 
@@ -413,7 +465,9 @@ def _whole_or_real(whole: Symbol, real: Symbol) -> Callable[[Node, Scope, Type |
         terms = [elaborate(child, scope) for child in node]
         if all(term.type == NAT for term in terms):
             return whole(*terms)
-        return real(*[coerce(t, REAL) or elaborate(child, scope, REAL) for t, child in zip(terms, node, strict=True)])
+        return real(
+            *[coerce(t, REAL) or elaborate(child, scope, REAL) for t, child in zip(terms, node, strict=True)]
+        )
 
     return rule
 
@@ -429,7 +483,11 @@ def _power(node: Node, scope: Scope, expected: Type | None) -> Term:
     base, exponent = coerce(base, REAL) or elaborate(node[0], scope, REAL), elaborate(node[1], scope)
     if exponent.type == NAT:
         return s.POWER(base, exponent)
-    if exponent.head is s.NEG and (size := exponent.args[0]).kind is Kind.NUMBER and size.head.denominator == 1:
+    if (
+        exponent.head is s.NEG
+        and (size := exponent.args[0]).kind is Kind.NUMBER
+        and size.head.denominator == 1
+    ):
         return s.DIV(s.ONE, s.POWER(base, number(size.head, NAT)))
     return _core("real_power", node, scope)(base, elaborate(node[1], scope, REAL))
 

@@ -12,7 +12,17 @@ from ..kernel.types import BOOL, REAL, Type, match_type, substitute_type, type_v
 from .blocks import Block
 from .declarations import declare_types
 from .elaborate import coerce, elaborate, elaborate_let, settings_of
-from .logic import Assumed, Premise, as_confidence, binders_in, conjuncts, in_order, open_binder, strip, type_variables_in
+from .logic import (
+    Assumed,
+    Premise,
+    as_confidence,
+    binders_in,
+    conjuncts,
+    in_order,
+    open_binder,
+    strip,
+    type_variables_in,
+)
 from .printer import show_type
 from .scope import Claim, Scope, suggestion
 from .source import Span
@@ -77,7 +87,9 @@ def declare_example(block: Block, scope: Scope) -> Example:
         elif line.kind in ("figure", "value"):
             if line.word in quantities:
                 raise line[0].error(f"this example already has a quantity `{line.word}`")
-            quantities[line.word] = _figure(line, scope) if line.kind == "figure" else _quantity(line, line[1], scope)
+            quantities[line.word] = (
+                _figure(line, scope) if line.kind == "figure" else _quantity(line, line[1], scope)
+            )
     name, title = block.head
     return Example(
         name.word, title.value, tuple(block.notes), block.head.span, carriers, tuple(inputs),
@@ -89,12 +101,16 @@ def declare_witness(block: Block, scope: Scope) -> Witness:
     claim = _claim_named(block.head[0], scope)
     parameters = {parameter.name: parameter for parameter in claim.parameters}
     if len(parameters) < len(claim.parameters):
-        raise block.head.error(f"two parameters of `{claim.name}` share a name, so a witness cannot tell them apart")
+        raise block.head.error(
+            f"two parameters of `{claim.name}` share a name, so a witness cannot tell them apart"
+        )
     names = {name: meaning for name, meaning in scope.names.items() if meaning not in scope.givens}
     scope, carriers = _declare_carriers(block, replace(scope, names=names))
     for needed in type_variables_in(claim.statement):
         if needed not in carriers:
-            raise block.head.error(f"the witness needs the elements of {needed.name}: `type {needed.name} = {{...}}`")
+            raise block.head.error(
+                f"the witness needs the elements of {needed.name}: `type {needed.name} = {{...}}`"
+            )
     values: dict[Term, tuple[Term, Span]] = {}
     tries: dict[str, tuple[Term, ...]] = {}
     inner = binders_in(claim.conclusion)
@@ -106,7 +122,9 @@ def declare_witness(block: Block, scope: Scope) -> Witness:
                 values[parameter] = (_term_named(line.word, scope), line.span)
         elif line.kind == "try":
             if line.word not in inner:
-                raise line[0].error(f"`{claim.name}` binds no variable `{line.word}`{suggestion(line.word, inner)}")
+                raise line[0].error(
+                    f"`{claim.name}` binds no variable `{line.word}`{suggestion(line.word, inner)}"
+                )
             visible = Scope(names={name: found for name, found in inner.items() if name != line.word})
             known = replace(scope, names={**visible.names, **scope.names})
             tries[line.word] = (*tries.get(line.word, ()), elaborate(line[1], known, inner[line.word].type))
@@ -162,7 +180,9 @@ def _figure(line: Node, scope: Scope) -> Quantity:
         elif len(words) == 2 and words[0] == "expect" and words[1] in FIGURE_VERDICTS:
             quantity = replace(quantity, expected=words[1])
         else:
-            raise remark.error("after a figure come `rounded up`, `rounded down`, `expect misrounded` or `expect wrong`")
+            raise remark.error(
+                "after a figure come `rounded up`, `rounded down`, `expect misrounded` or `expect wrong`"
+            )
     return quantity
 
 
@@ -176,7 +196,9 @@ def _side_of_theorem(line: Node, node: Node, scope: Scope) -> Quantity:
     """`right(theorem)`: a side of the theorem's comparison, with the example's values for its variables."""
     _, reference, *rest = node
     if reference.kind not in ("NAME", "indexed") or len(rest) > 1:
-        raise node.error(f"write `{node.word}(theorem)`, or `{node.word}(theorem, 2)` for its second conclusion")
+        raise node.error(
+            f"write `{node.word}(theorem)`, or `{node.word}(theorem, 2)` for its second conclusion"
+        )
     claim = _claim_named(reference, scope)
     parts = conjuncts(claim.conclusion)
     if rest and rest[0].value not in [str(k + 1) for k in range(len(parts))]:
@@ -212,7 +234,12 @@ def _innermost(formula: Term) -> tuple[list[Premise], Term]:
 
 
 def _value_for(
-    wanted: Term, claim: Claim, settings: Mapping[str, Node], types: dict[Type, Type], place: Node, scope: Scope
+    wanted: Term,
+    claim: Claim,
+    settings: Mapping[str, Node],
+    types: dict[Type, Type],
+    place: Node,
+    scope: Scope,
 ) -> Term:
     if wanted.name not in settings and wanted.name not in scope.names:
         raise place.error(f"`{claim.name}` needs a value for `{wanted.name}`; add `let {wanted.name} = ...`")

@@ -106,13 +106,19 @@ def strip(formula: Term) -> tuple[list[Premise], Term]:
 def close(premises: Sequence[Premise], formula: Term) -> Term:
     """The inverse of `strip`."""
     for premise in reversed(premises):
-        formula = forall(premise.variable, formula) if isinstance(premise, Fixed) else IMPLIES(premise.formula, formula)
+        formula = (
+            forall(premise.variable, formula)
+            if isinstance(premise, Fixed)
+            else IMPLIES(premise.formula, formula)
+        )
     return formula
 
 
 def close_existentially(premises: Sequence[Premise], formula: Term) -> Term:
     for premise in reversed(premises):
-        formula = exists(premise.variable, formula) if isinstance(premise, Fixed) else AND(premise.formula, formula)
+        formula = (
+            exists(premise.variable, formula) if isinstance(premise, Fixed) else AND(premise.formula, formula)
+        )
     return formula
 
 

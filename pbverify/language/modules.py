@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-import sys
 
 from ..kernel.errors import KernelError
 from ..kernel.terms import Symbol
 from ..kernel.types import Type
 from .blocks import Block, group
 from .declarations import (
-    DefinitionSite, declare_claim, declare_definition, declare_givens, declare_types, declare_usual_types,
+    DefinitionSite,
+    declare_claim,
+    declare_definition,
+    declare_givens,
+    declare_types,
+    declare_usual_types,
 )  # fmt: skip
 from .elaborate import UnknownName
 from .examples import Example, Witness, declare_example, declare_witness
@@ -113,6 +118,12 @@ class Loader:
         in_order = dict.fromkeys(used for module in wanted for used in [*module.uses, module])
         return [module for module in in_order if module in wanted]
 
+    def forget_user_files(self) -> None:
+        self._modules = {path: module for path, module in self._modules.items() if module.shipped}
+        self.definitions = {
+            site.symbol: site for module in self._modules.values() for site in module.definitions
+        }
+
     def where_is(self, name: str) -> str:
         """Advice for a name that is in the library, but not in scope."""
         if not any(path.is_relative_to(LIBRARY) for path in self._loading):
@@ -135,7 +146,9 @@ class Loader:
                     raise block.head.error(str(error)) from None
                 except UnknownName as error:
                     advice = self.where_is(error.name)
-                    raise InputError(f"unknown name `{error.name}`{advice}", error.span) if advice else error from None
+                    raise (
+                        InputError(f"unknown name `{error.name}`{advice}", error.span) if advice else error
+                    ) from None
         return module
 
     def _import(self, module: Module, used: Module) -> None:
@@ -148,7 +161,11 @@ class Loader:
     def _resolve(self, node: Node, module: Module, folder: Path | None) -> Path:
         name = "/".join(part.value for part in node).removesuffix(".proof")
         beside = [] if folder is None or module.shipped else [folder / f"{name}.proof"]
-        in_library = [path for path in library_files().values() if name in (path.stem, f"{path.parent.name}/{path.stem}")]
+        in_library = [
+            path
+            for path in library_files().values()
+            if name in (path.stem, f"{path.parent.name}/{path.stem}")
+        ]
         found = [path for path in [*beside, *in_library] if os.path.isfile(path)]
         if not found:
             neighbours = [path.stem for path in folder.glob("*.proof")] if folder else []
@@ -197,10 +214,16 @@ class Loader:
         except UnknownName as error:
             if error.name != name:
                 raise
-            raise InputError(f"`{name}` is used in its own definition, which cannot be recursive", error.span) from None
+            raise InputError(
+                f"`{name}` is used in its own definition, which cannot be recursive", error.span
+            ) from None
         symbol, earlier = site.symbol, module.exports.names.get(name, ())
-        if not isinstance(earlier, tuple) or any(_own_types(other) == _own_types(symbol) for other in earlier):
-            raise block.head[0].error(f"`{name}` is already defined in this file, for arguments of these types")
+        if not isinstance(earlier, tuple) or any(
+            _own_types(other) == _own_types(symbol) for other in earlier
+        ):
+            raise block.head[0].error(
+                f"`{name}` is already defined in this file, for arguments of these types"
+            )
         module.definitions.append(site)
         self.definitions[symbol] = site
         return Scope(names={name: (*earlier, symbol)}, core_definitions={name: symbol} if is_core else {})

@@ -9,8 +9,19 @@ from ..kernel import symbols as s
 from ..kernel.terms import Kind, Term, apply, subterms
 from ..kernel.types import BOOL, REAL, Type
 from .logic import (
-    Assumed, Defined, Fixed, Listing, Premise, as_confidence, as_existential, conjuncts, in_order, is_sample,
-    open_binder, role, usual_name,
+    Assumed,
+    Defined,
+    Fixed,
+    Listing,
+    Premise,
+    as_confidence,
+    as_existential,
+    conjuncts,
+    in_order,
+    is_sample,
+    open_binder,
+    role,
+    usual_name,
 )  # fmt: skip
 
 # How tightly each form binds.
@@ -54,7 +65,9 @@ class Printer:
         terms = list(terms)
         self._usual_type = usual_type
         self._names: dict[Term, str] = {}
-        self._taken = {part.head.name for term in terms for part in subterms(term) if part.kind is Kind.SYMBOL}
+        self._taken = {
+            part.head.name for term in terms for part in subterms(term) if part.kind is Kind.SYMBOL
+        }
         for free in in_order({free for term in terms for free in term.free}):
             self._enter(free)
 
@@ -80,6 +93,10 @@ class Printer:
                 lines.append(f"assume {self.show(premise.formula)}")
         whole = self._chain(conclusion)
         return lines + ([whole] if whole else [self.show(part) for part in conjuncts(conclusion)])
+
+    def comparison(self, term: Term) -> str:
+        """A comparison with its sides in the term's own order."""
+        return f"{self.show(term.args[0], _SUM)} {term.head.name} {self.show(term.args[1], _SUM)}"
 
     def _enter(self, bound: Term) -> str:
         if bound not in self._names:

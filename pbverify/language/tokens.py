@@ -107,7 +107,9 @@ def _track_brackets(source: Source, brackets: list[Token], token: Token) -> None
             raise InputError(f"this `{token.kind}` closes nothing", _span(source, token))
         opener = brackets.pop()
         if _CLOSERS[opener.kind] != token.kind:
-            cause = f"this `{token.kind}` does not match the `{opener.kind}` on line {_span(source, opener).line}"
+            cause = (
+                f"this `{token.kind}` does not match the `{opener.kind}` on line {_span(source, opener).line}"
+            )
             raise InputError(cause, _span(source, token))
 
 

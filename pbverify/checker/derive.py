@@ -1,0 +1,75 @@
+"""The `derive` step: SymPy proposes, and the kernel confirms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from ..kernel import symbols as s
+from ..kernel.rules import Theorem
+from ..kernel.terms import Term, substitute
+from ..language.logic import Premise, close, formulas_of, variables_of
+from ..language.printer import Printer
+from .algebra import averages_defined_in, closed_form, stationary_points
+from .justify import Justifier, Place, Reason
+from .results import Derived, StepFailed
+from .symbolic import NoTerm
+
+
+def derive_identity(
+    given: Term, reason: Reason, place: Place, justifier: Justifier
+) -> tuple[Theorem, Derived]:
+    with _asking_sympy(justifier):
+        proposal = closed_form(given, justifier.prover(), place.context, reason.cited)
+    show = Printer([given, proposal.value], place.scope.usual_type).show
+    opened = replace(reason, opened=reason.opened.union(averages_defined_in(given)))
+    theorem = _confirm(s.EQ(given, proposal.value), show(proposal.value), opened, place, justifier)
+    return theorem, Derived(show(given), show(proposal.value), proposal.stages)
+
+
+def derive_optimum(
+    objective: Term, over: Sequence[Premise], least: bool, reason: Reason, place: Place, justifier: Justifier
+) -> tuple[Theorem, Derived]:
+    (x,) = variables_of(over)
+    with _asking_sympy(justifier):
+        proposals = list(stationary_points(objective, x, justifier.prover(), place.context.entering(over)))
+    failure = StepFailed("unproved", f"SymPy found no point at which the derivative in {x.name} is zero")
+    for proposal in proposals:
+        assert proposal.point is not None
+        value = proposal.value
+        show = Printer([objective, x, value, proposal.point], place.scope.usual_type).show
+        attained = [
+            substitute(part, {x: proposal.point}) for part in [*formulas_of(over), s.EQ(objective, value)]
+        ]
+        extreme = close(over, s.LE(value, objective) if least else s.LE(objective, value))
+        optimum = f"{show(x)} = {show(proposal.point)}"
+        try:
+            claim = s.conjunction([*attained, extreme])
+            theorem = _confirm(claim, f"{show(value)} at {optimum}", reason, place, justifier)
+        except StepFailed as unconfirmed:
+            failure = unconfirmed
+        else:
+            return theorem, Derived(show(objective), show(value), proposal.stages, optimum)
+    raise failure
+
+
+def _confirm(claim: Term, proposed: str, reason: Reason, place: Place, justifier: Justifier) -> Theorem:
+    try:
+        justifier.require_defined(claim, reason, place)
+        return justifier.establish(claim, reason, place)
+    except StepFailed as failure:
+        message = f"SymPy proposed `{proposed}`, but the kernel did not confirm it: {failure.message}"
+        raise StepFailed("unproved", message) from None
+
+
+@contextmanager
+def _asking_sympy(justifier: Justifier) -> Iterator[None]:
+    notes: list[str] = []
+    with justifier.searching(justifier.prover(), notes):
+        try:
+            yield
+        except NoTerm as answer:
+            notes.append(f"it needs {answer}, which the language cannot write")
+    if notes:
+        raise StepFailed("unproved", f"SymPy gave no closed form: {notes[0]}")

@@ -1,0 +1,241 @@
+"""Justifies one formula from the reason after `by`, or says why that cannot be done."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from ..kernel.definedness import Domains
+from ..kernel.errors import KernelError
+from ..kernel.rules import Definition, Theorem
+from ..kernel.terms import Kind, Term, subterms
+from ..kernel.types import NAT, REAL, type_variables
+from ..language.elaborate import as_real, coerce, elaborate
+from ..language.logic import binders_in, strip
+from ..language.printer import Printer, show_type
+from ..language.scope import Claim, Scope, suggestion
+from ..language.syntax import Node
+from ..worlds.probe import falsifying_numbers
+from . import instances, scoping
+from .derivative import monotonicity_facts
+from .facts import Citation, Context, Fact
+from .inference import close_theorem
+from .prover import Citations, GaveUp, Prover
+from .results import StepFailed
+from .scoping import Timeline
+from .toolbox import Unavailable
+
+
+class Library(Protocol):
+    """What a proof needs from the results that came before it."""
+
+    domains: Domains
+
+    def fact(self, claim: Claim) -> Fact: ...
+    def new_prover(self, scope: Scope, opened: frozenset[Definition]) -> Prover: ...
+    def license_all(self, term: Term) -> None: ...
+    def where_is(self, name: str) -> str: ...
+
+
+@dataclass(frozen=True)
+class Place:
+    """A point in a proof: what names mean, what is known, and what was fixed when."""
+
+    scope: Scope
+    context: Context
+    timeline: Timeline
+
+
+@dataclass(frozen=True)
+class Reason:
+    cited: Citations = ()
+    opened: frozenset[Definition] = frozenset()
+    derivative: tuple[str, Term] | None = None  # the variable, and where it starts
+
+
+class Justifier:
+    def __init__(self, library: Library, scope: Scope) -> None:
+        self.uses: dict[str, None] = {}
+        self._library, self._scope = library, scope
+        self._provers: dict[frozenset[Definition], Prover] = {}
+
+    def prover(self, opened: frozenset[Definition] = frozenset()) -> Prover:
+        if opened not in self._provers:
+            self._provers[opened] = self._library.new_prover(self._scope, opened)
+        return self._provers[opened]
+
+    def reason(self, node: Node | None, goal: Term, place: Place) -> Reason:
+        reason = Reason()
+        for name, *settings in node or ():
+            settings = [setting for setting in settings if setting]
+            meaning = place.scope.names.get(name.word)
+            fact = place.context.labelled(name.word)
+            if fact is None and name.word in place.scope.claims:
+                fact = self._library.fact(place.scope.claims[name.word])
+                self.uses[name.word] = None
+            if fact is not None:
+                reason = replace(reason, cited=(*reason.cited, self._citation(fact, settings, goal, place)))
+            elif name.word == "derivative":
+                if len(settings) != 1:
+                    raise name.error("say which variable starts where, as in `derivative[x = 0]`")
+                reason = replace(
+                    reason, derivative=(settings[0].word, elaborate(settings[0][1], place.scope, REAL))
+                )
+            elif isinstance(meaning, tuple) and not settings and isinstance(meaning[0], Definition):
+                reason = replace(
+                    reason, opened=reason.opened | {d for d in meaning if isinstance(d, Definition)}
+                )
+            else:
+                known = [*place.scope.claims, *[known.name for known in place.context.facts]]
+                advice = self._library.where_is(name.word) or suggestion(name.word, known)
+                raise name.error(
+                    f"unknown name `{name.word}`: no earlier step, theorem or definition has it{advice}"
+                )
+        return reason
+
+    def _citation(self, fact: Fact, settings: list[Node], goal: Term, place: Place) -> Citation:
+        if not settings:
+            return Citation(fact)
+        stand_ins = {name: found for name, found in binders_in(goal).items() if name not in place.scope.names}
+        scope = place.scope.bind_variables(stand_ins.values())
+        unknowns = {unknown.name: unknown for clause in reversed(fact.clauses) for unknown in clause.unknowns}
+        values: dict[str, Term] = {}
+        for name, node in settings:
+            earlier = place.scope.names.get(name.word)
+            if name.word not in unknowns and isinstance(earlier, Term) and earlier in fact.statement.free:
+                value = elaborate(node, scope, earlier.type)
+                raise scoping.late_choice(earlier, value, place.timeline, stand_ins.values()) or StepFailed(
+                    "unproved",
+                    f"`{fact.name}` is about one fixed {name.word}, and cannot be used for another",
+                )
+            if name.word not in unknowns:
+                raise name.error(
+                    f"`{fact.name}` has no variable `{name.word}`; it has {', '.join(unknowns) or 'none'}"
+                )
+            values[name.word] = self._setting(node, unknowns[name.word], fact, scope)
+        clause = max(fact.clauses, key=lambda c: sum(unknown.name in values for unknown in c.unknowns))
+        if instances.start(clause, values, self.prover().normalizer) is None:
+            types = ", ".join(f"{name} : {show_type(unknowns[name].type)}" for name in values)
+            raise settings[0].error(f"these values do not have the types that `{fact.name}` needs: {types}")
+        mentioned = frozenset(
+            free for value in values.values() for free in value.free if free in stand_ins.values()
+        )
+        return Citation(fact, values, mentioned)
+
+    def _setting(self, node: Node, unknown: Term, fact: Fact, scope: Scope) -> Term:
+        if not fact.is_lemma or not type_variables(unknown.type):
+            return elaborate(node, scope, unknown.type)
+        value = elaborate(node, scope)
+        if value.type.is_function and unknown.type.is_function and value.type.args[1] == NAT:
+            return (
+                coerce(value, value.type._replace(args=(value.type.args[0], unknown.type.args[1]))) or value
+            )
+        return value if unknown.type.is_variable else as_real(value)
+
+    def establish(self, goal: Term, reason: Reason, place: Place, recent: tuple[Fact, ...] = ()) -> Theorem:
+        """`recent` are facts to lean on as if they had been cited."""
+        context = place.context.naming({k: v for k, v in place.scope.names.items() if isinstance(v, Term)})
+        cited = (
+            *reason.cited,
+            *[Citation(fact) for fact in recent if all(c.fact is not fact for c in reason.cited)],
+        )
+        folded = {
+            part.head for part in subterms(goal) if isinstance(part.head, Definition) and part.head.domain
+        }
+        first = self.prover(reason.opened)
+        notes: list[str] = []
+        # As a last resort, look inside the definitions that the step did not name.
+        for prover in dict.fromkeys([first, self.prover(reason.opened | folded)] if folded else [first]):
+            with self.searching(prover, notes):
+                if theorem := self._search(prover, goal, context, cited, reason):
+                    return theorem
+            if fault := prover is first and scoping.diagnose(
+                goal, cited, context, place.timeline, first.normalizer
+            ):
+                raise fault
+        raise self._explain(goal, first, reason, place, notes)
+
+    def _search(
+        self, prover: Prover, goal: Term, context: Context, cited: Citations, reason: Reason
+    ) -> Theorem | None:
+        if reason.derivative is None:
+            return prover.prove(goal, context, cited)
+        premises, core = strip(goal)
+        context = context.entering(premises)
+        name, start = reason.derivative
+        x = context.names.get(name)
+        if x is None or x.kind is not Kind.VARIABLE or x.type != REAL:
+            raise StepFailed("unproved", f"`derivative` needs a real variable, and `{name}` is not one")
+        found = [
+            Citation(Fact.of(fact)) for fact in monotonicity_facts(prover, core, x, start, context, cited)
+        ]
+        stuck = prover.trail.stuck
+        theorem = prover.prove(core, context, (*cited, *found))
+        if stuck and not theorem:
+            prover.trail.unmet[stuck[0]] = "derivative"
+        return theorem and close_theorem(premises, theorem)
+
+    @contextmanager
+    def searching(self, prover: Prover, notes: list[str]) -> Iterator[None]:
+        """One budgeted search. If it ends early, `notes` says why."""
+        prover.start_step()
+        try:
+            yield
+        except GaveUp as stop:
+            notes.append(str(stop))
+        except Unavailable as missing:
+            notes.append(f"this needs `{missing}`, which comes later in the foundations")
+        except KernelError as error:
+            notes.append(str(error))
+
+    def require_defined(self, term: Term, reason: Reason, place: Place) -> Theorem:
+        self._library.license_all(term)
+        return self.discharge(self._library.domains.obligation(term), reason, place)
+
+    def discharge(self, obligation: Term, reason: Reason, place: Place) -> Theorem:
+        prover = self.prover()
+        notes: list[str] = []
+        for cited in dict.fromkeys([(), reason.cited]):
+            with self.searching(prover, notes):
+                if theorem := prover.prove(obligation, place.context, cited):
+                    return theorem
+        need, context = prover.trail.stuck or (obligation, place.context)
+        show = self._shower(place, need)
+        example = falsifying_numbers(need, context.hypotheses)
+        verdict = (
+            f"fails{_at(example)}" if example is not None else "does not follow from what is known there"
+        )
+        message = f"a term may have no value: it needs `{show(need)}`, which {verdict}"
+        raise StepFailed("undefined", "; ".join([message, *notes[:1]]), shown_false=example is not None)
+
+    def _explain(
+        self, goal: Term, prover: Prover, reason: Reason, place: Place, notes: list[str]
+    ) -> StepFailed:
+        trail = prover.trail
+        stuck, context = trail.stuck or (goal, place.context)
+        show = self._shower(place, stuck, *trail.unmet)
+        premises, core = strip(goal)
+        for claim, inner in ((core, place.context.entering(premises)), (stuck, context)):
+            example = falsifying_numbers(claim, inner.hypotheses)
+            if example is not None and (claim is core or reason.derivative is None):
+                return StepFailed(
+                    "false-step", f"`{self._shower(place, claim)(claim)}` is false{_at(example)}", True
+                )
+        parts = [f"could not show `{show(stuck)}`", *notes[:1]]
+        parts += [
+            f"`{name}` needs `{show(premise)}`" for premise, name in list(trail.unmet.items())[:3] if name
+        ]
+        idle = [c.fact.name for c in reason.cited if c.fact.is_lemma and c not in trail.used]
+        parts += [
+            f"no instance of `{name}` was found; give its variables as `{name}[x = ...]`" for name in idle
+        ]
+        return StepFailed("unproved", "; ".join(parts))
+
+    def _shower(self, place: Place, *terms: Term) -> Callable[[Term], str]:
+        return Printer(terms, place.scope.usual_type).show
+
+
+def _at(example: dict[str, str]) -> str:
+    return f" at {', '.join(f'{name} = {value}' for name, value in example.items())}" if example else ""

@@ -1,0 +1,78 @@
+"""What checking finds. These are the objects behind `--json`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..language.source import Span
+from ..worlds.witnesses import Counterexample
+
+
+@dataclass(frozen=True)
+class Problem:
+    line: int
+    column: int
+    code: str
+    message: str
+    source: str  # the text of the step
+    file: str
+
+    @classmethod
+    def at(cls, span: Span, code: str, message: str) -> Problem:
+        return cls(span.line, span.column, code, message, " ".join(span.text.split()), span.source.name)
+
+
+class StepFailed(Exception):
+    """A step does not go through. Whoever knows its place turns this into a `Problem`."""
+
+    def __init__(self, code: str, message: str, shown_false: bool = False) -> None:
+        super().__init__(message)
+        self.code, self.message = code, message
+        self.breaks_rule = shown_false or code == "scope"
+
+
+@dataclass(frozen=True)
+class Stage:
+    action: str
+    result: str
+
+
+@dataclass(frozen=True)
+class Derived:
+    """A closed form that SymPy produced from `given` alone, and that the kernel confirmed."""
+
+    given: str
+    derived: str
+    stages: tuple[Stage, ...]
+    optimum: str | None = None  # where the extreme value is taken
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    file: str
+    line: int
+    kind: str
+    title: str
+    statement: str  # proved, conditional, refuted or undecided
+    derivation: str  # valid, invalid, incomplete or none
+    cites: tuple[str, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    witness: Counterexample | None = None
+    expected: tuple[str, ...] = ()
+    assumes: tuple[str, ...] = ()  # the user's own axioms, citations and admitted steps
+    axioms: tuple[str, ...] = ()
+    uses: tuple[str, ...] = ()  # the results that its proof names
+    derived: tuple[Derived, ...] = ()
+    text: tuple[str, ...] = ()  # the statement as it was understood
+    notes: tuple[str, ...] = ()
+
+    @property
+    def as_expected(self) -> bool:
+        codes = {problem.code for problem in self.problems}
+        if not self.expected:
+            return self.statement == "proved" and not codes
+        # A witness that fails is a finding unless the file says that it expects one.
+        return {self.statement, self.derivation, *codes}.issuperset(self.expected) and (
+            "witness" not in codes or "witness" in self.expected
+        )

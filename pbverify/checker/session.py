@@ -1,0 +1,252 @@
+"""Checks claims, each once and only when it is needed, and gives the verdicts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from ..kernel import rules
+from ..kernel.definedness import Domains
+from ..kernel.errors import KernelError
+from ..kernel.rules import Definition, Postulate, Theorem
+from ..kernel.terms import Term, subterms
+from ..language.elaborate import UnknownName
+from ..language.examples import Witness
+from ..language.logic import Assumed, Defined
+from ..language.modules import AXIOMS, Loader, Module, deep_recursion
+from ..language.printer import Printer
+from ..language.scope import Claim, Scope
+from ..language.source import InputError, Span
+from ..worlds.witnesses import NotACounterexample, confirm
+from .background import Background
+from .clauses import Instance
+from .facts import Context, Fact
+from .inference import close_theorem
+from .justify import Justifier, Place, Reason
+from .normal import LINEAR_OPERATORS, Normalizer
+from .prover import Prover
+from .results import Problem, Result, StepFailed
+from .scoping import Timeline
+from .steps import ADMITTED, ProofRunner, entering
+from .toolbox import Toolbox
+
+# Where a postulate comes from. Only the first two leave a result `proved`.
+_AXIOM, _CITED = "axiom", "cited"
+_OWN_AXIOM, _OWN_CITED, _UNPROVED = "own axiom", "own citation", "unproved"
+
+
+@dataclass(frozen=True)
+class _Checked:
+    theorem: Theorem
+    result: Result
+
+
+class Session:
+    """Holds what has been loaded and checked, so that the library is checked once for many files."""
+
+    def __init__(self) -> None:
+        self.loader, self.domains = Loader(), Domains()
+        self._checked: dict[Claim, _Checked] = {}
+        self._facts: dict[Claim, Fact] = {}
+        self._licences: dict[Defined, list[Problem]] = {}
+        self._normalizers: dict[object, Normalizer] = {}
+        self._routine_instances: dict[object, list[Instance]] = {}
+
+    def forget_user_files(self) -> None:
+        self.loader.forget_user_files()
+        self._checked = {claim: checked for claim, checked in self._checked.items() if claim.shipped}
+        self._facts = {claim: fact for claim, fact in self._facts.items() if claim.shipped}
+        self._licences = {
+            symbol: v for symbol, v in self._licences.items() if symbol in self.loader.definitions
+        }
+
+    def is_axiom(self, claim: Claim) -> bool:
+        return claim.kind == "axiom" and claim in self.loader.load(AXIOMS).claims
+
+    def result(self, claim: Claim, witnesses: Iterable[Witness] = ()) -> Result:
+        with deep_recursion():
+            result = self._check(claim).result
+            for witness in witnesses:
+                result = _weigh(result, witness)
+            if result.statement == "undecided" and not claim.parameters:
+                result = _weigh(result, Witness(claim, claim.span, {}, {}, {}), quietly=True)
+        return result
+
+    def faulty_definitions(self, module: Module) -> list[Result]:
+        """The definitions whose `requires` was not shown to be enough."""
+        results = []
+        for site in module.definitions:
+            with deep_recursion():
+                problems = tuple(self._license(site.symbol))
+            if problems:
+                name, line = site.symbol.name, site.span.line
+                results.append(
+                    Result(name, module.name, line, "define", "", "undecided", "incomplete", (), problems)
+                )
+        return results
+
+    def fact(self, claim: Claim) -> Fact:
+        if claim not in self._facts:
+            self._facts[claim] = Fact(
+                claim.name, claim.statement, lambda: self._check(claim).theorem, is_lemma=True
+            )
+        return self._facts[claim]
+
+    def new_prover(self, scope: Scope, opened: frozenset[Definition]) -> Prover:
+        routine = [
+            claim
+            for claim in dict.fromkeys([*scope.core_claims.values(), *scope.claims.values()])
+            if claim.routine
+        ]
+        # A user's routine lemma that failed would otherwise drag down every proof that it fired in.
+        sound = [
+            claim for claim in routine if claim.shipped or self._check(claim).result.statement != "undecided"
+        ]
+        toolbox = Toolbox(
+            {name: self.fact(c) for name, c in scope.core_claims.items()}, tuple(map(self.fact, sound))
+        )
+        key = (opened, *[name in toolbox.core for names in LINEAR_OPERATORS.values() for name in names])
+        normalizer = self._normalizers.setdefault(key, Normalizer(toolbox, opened))
+        return Prover(toolbox, normalizer, Background(toolbox, normalizer, self._routine_instances))
+
+    def where_is(self, name: str) -> str:
+        return self.loader.where_is(name)
+
+    def license_all(self, term: Term) -> None:
+        for part in subterms(term):
+            if isinstance(part.head, Defined):
+                self._license(part.head)
+
+    def _license(self, symbol: Defined) -> list[Problem]:
+        if symbol not in self._licences:
+            problems = []
+            self.license_all(symbol.body)
+            if symbol.domain is not None:
+                self.license_all(symbol.domain)
+                site = self.loader.definitions[symbol]
+                justifier, place = Justifier(self, site.scope), Place(site.scope, Context(), Timeline())
+                runner, statement = ProofRunner(justifier), self.domains.licence_statement(symbol)
+                with runner.reporting(site.span):
+                    reason = justifier.reason(site.defined_by and site.defined_by[0], statement, place)
+                    self.domains.license(symbol, justifier.discharge(statement, reason, place))
+                problems = runner.problems
+            self._licences[symbol] = problems
+        return self._licences[symbol]
+
+    def _check(self, claim: Claim) -> _Checked:
+        if claim not in self._checked:
+            try:
+                self._checked[claim] = self._run(claim)
+            except UnknownName as error:
+                advice = self.where_is(error.name)
+                raise (
+                    InputError(f"unknown name `{error.name}`{advice}", error.span) if advice else error
+                ) from None
+        return self._checked[claim]
+
+    def _run(self, claim: Claim) -> _Checked:
+        if self.is_axiom(claim):
+            # The tests check that each axiom is defined; doing so here would need the axioms themselves.
+            theorem = rules.postulate(claim.name, _AXIOM, claim.statement)
+            return _Checked(theorem, _verdict(claim, theorem.rests_on, "none", ()))
+        justifier = Justifier(self, claim.scope)
+        runner = ProofRunner(justifier)
+        outside = Place(claim.scope, Context(), Timeline())
+        inside = replace(entering(outside, claim.premises, claim.span.line), scope=claim.scope)
+        defined = self._statement_is_defined(claim, justifier, runner, outside)
+        theorem = runner.run(claim.proof, claim.conclusion, inside) if claim.proof else None
+        if claim.kind in ("axiom", "cited"):
+            origin = _OWN_AXIOM if claim.kind == "axiom" else _CITED if claim.shipped else _OWN_CITED
+            theorem = rules.postulate(claim.name, origin, claim.statement)
+        rests_on = None
+        with runner.reporting(claim.span):
+            if theorem and defined:
+                theorem = close_theorem(claim.premises, theorem) if claim.proof else theorem
+                certified = self.domains.certify(claim.statement, theorem, defined)
+                if gaps := _names(certified, _UNPROVED):
+                    raise StepFailed(
+                        "unproved", f"the proof rests on `{'`, `'.join(gaps)}`, which is not proved"
+                    )
+                rests_on = certified
+        if theorem is None or rests_on is None:
+            theorem = rules.postulate(claim.name, _UNPROVED, claim.statement)
+        derivation = (
+            "invalid"
+            if runner.breaks_rule
+            else "incomplete"
+            if runner.problems or runner.has_admitted
+            else "valid"
+        )
+        result = _verdict(claim, rests_on, derivation if claim.proof else "none", runner.problems)
+        return _Checked(theorem, replace(result, uses=tuple(justifier.uses), derived=tuple(runner.derived)))
+
+    def _statement_is_defined(
+        self, claim: Claim, justifier: Justifier, runner: ProofRunner, place: Place
+    ) -> Theorem | None:
+        reason = justifier.reason(claim.defined_by and claim.defined_by[0], claim.statement, place)
+        try:
+            return justifier.require_defined(claim.statement, reason, place)
+        except (StepFailed, KernelError) as failure:
+            with runner.reporting(_undefined_line(claim, justifier, reason, place)):
+                raise failure
+        return None
+
+
+def _undefined_line(claim: Claim, justifier: Justifier, reason: Reason, place: Place) -> Span:
+    for formula, span in claim.lines:
+        try:
+            justifier.require_defined(formula, reason, place)
+        except (StepFailed, KernelError):
+            return span
+        place = entering(place, [Assumed(formula)], span.line)
+    return claim.span
+
+
+def _names(rests_on: Iterable[Postulate], *origins: str) -> tuple[str, ...]:
+    return tuple(sorted({postulate.name for postulate in rests_on if postulate.origin in origins}))
+
+
+def _verdict(
+    claim: Claim, rests_on: frozenset[Postulate] | None, derivation: str, problems: Iterable[Problem]
+) -> Result:
+    if rests_on is None:
+        statement = "undecided"
+    else:
+        statement = (
+            "proved" if all(postulate.origin in (_AXIOM, _CITED) for postulate in rests_on) else "conditional"
+        )
+    printer = Printer([claim.statement], claim.scope.usual_type)
+    return Result(
+        name=claim.name,
+        file=claim.span.source.name,
+        line=claim.span.line,
+        kind=claim.kind,
+        title=claim.title,
+        statement=statement,
+        derivation=derivation,
+        cites=_names(rests_on or (), _CITED, _OWN_CITED),
+        problems=tuple(problems),
+        expected=claim.expected,
+        assumes=_names(rests_on or (), _OWN_AXIOM, _OWN_CITED, ADMITTED),
+        axioms=_names(rests_on or (), _AXIOM),
+        text=tuple(printer.statement(claim.premises, claim.conclusion)),
+        notes=claim.notes,
+    )
+
+
+def _weigh(result: Result, witness: Witness, quietly: bool = False) -> Result:
+    """The result, once the witness has been evaluated."""
+
+    def with_problem(message: str) -> Result:
+        return replace(result, problems=(*result.problems, Problem.at(witness.span, "witness", message)))
+
+    try:
+        counterexample = confirm(witness)
+    except NotACounterexample as why:
+        return result if quietly else with_problem(f"this is no counterexample: {why}")
+    if result.statement == "proved":
+        fault = with_problem(
+            "the kernel proves this and the evaluator refutes it: one of them is wrong. Please report it"
+        )
+        return replace(fault, statement="undecided")
+    return replace(result, statement="refuted", witness=result.witness or counterexample)

@@ -1,0 +1,1 @@
+"""Numbers: exact rationals, Arb balls, mpmath values, and their decimal forms."""

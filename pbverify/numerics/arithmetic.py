@@ -1,0 +1,122 @@
+"""The two number systems that terms are evaluated in. Both keep rationals exact for as long as they can."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from typing import Any
+
+from flint import arb, ctx, fmpq
+
+Number = Any  # an fmpq, or the system's own inexact type
+
+
+class Undefined(Exception):
+    """The term has no value here, or none that can be worked out."""
+
+
+def rational(value: Fraction | int) -> fmpq:
+    return fmpq(value.numerator, value.denominator)
+
+
+def fraction(value: fmpq) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
+
+
+class Arithmetic:
+    """Rationals and Arb balls. A comparison that the balls do not settle is None."""
+
+    def __init__(self, bits: int = 128) -> None:
+        self.bits = bits
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """All computing happens inside this, so that no precision leaks in or out."""
+        with ctx.workprec(self.bits):
+            yield
+
+    def inexact(self, x: Number) -> Number:
+        return arb(x) if type(x) is fmpq else x
+
+    def combine(self, operation: Callable[[Number, Number], Any], a: Number, b: Number) -> Any:
+        return operation(a, b) if type(a) is type(b) else operation(self.inexact(a), self.inexact(b))
+
+    def less(self, a: Number, b: Number) -> bool | None:
+        return True if self.combine(operator.lt, a, b) else False if self.combine(operator.ge, a, b) else None
+
+    def equal(self, a: Number, b: Number) -> bool | None:
+        return True if self.combine(operator.eq, a, b) else False if self.combine(operator.ne, a, b) else None
+
+    def either(self, a: Number, b: Number) -> Number:
+        """A number that stands for both."""
+        return a if self.equal(a, b) else self.inexact(a).union(self.inexact(b))
+
+    def multiply(self, a: Number, b: Number) -> Number:
+        if (type(a) is fmpq and not a) or (type(b) is fmpq and not b):
+            return ZERO
+        return self.combine(operator.mul, a, b)
+
+    def divide(self, a: Number, b: Number) -> Number:
+        if self.equal(b, ZERO) is not False:
+            raise Undefined("a division by zero")
+        return ZERO if type(a) is fmpq and not a else self.combine(operator.truediv, a, b)
+
+    def power(self, x: Number, exponent: int) -> Number:
+        if type(x) is fmpq and exponent * x.height_bits() > 100_000:
+            x = self.inexact(x)
+        return x**exponent if exponent else ONE
+
+    def exp(self, x: Number) -> Number:
+        return ONE if type(x) is fmpq and not x else self._function("exp", x)
+
+    def log(self, x: Number) -> Number:
+        if not self.less(ZERO, x):
+            raise Undefined("the logarithm of a number that is not positive")
+        return ZERO if type(x) is fmpq and x == ONE else self._function("log", x)
+
+    def sqrt(self, x: Number) -> Number:
+        if self.less(x, ZERO) is not False:
+            raise Undefined("the square root of a number that may be negative")
+        if type(x) is fmpq and (root := fmpq(x.p.isqrt(), x.q.isqrt())) ** 2 == x:
+            return root
+        return self._function("sqrt", x)
+
+    def ceil(self, x: Number) -> int:
+        if type(x) is not fmpq and not self.less(abs(x), fmpq(10**18)):
+            raise Undefined("the ceiling of a huge number")
+        whole = x.ceil() if type(x) is fmpq else self._ceiling(x)
+        if whole is None or whole < 0:
+            raise Undefined("a ceiling that is negative, or too close to call")
+        return int(whole)
+
+    def _function(self, name: str, x: Number) -> Number:
+        return getattr(self.inexact(x), name)()
+
+    def _ceiling(self, x: Number) -> Any:
+        return x.ceil().unique_fmpz()
+
+
+class MpmathArithmetic(Arithmetic):
+    """Rationals and mpmath numbers, in a context of their own. Accurate, but never a proof."""
+
+    def __init__(self, bits: int) -> None:
+        import mpmath
+
+        super().__init__(bits)
+        self.context = mpmath.mp.clone()
+        self.context.prec = bits
+
+    def inexact(self, x: Number) -> Number:
+        # Rounded to the working precision here: mpmath's log can go wrong on longer arguments.
+        return self.context.mpf(int(x.p)) / int(x.q) if type(x) is fmpq else x
+
+    def _function(self, name: str, x: Number) -> Number:
+        return getattr(self.context, name)(self.inexact(x))
+
+    def _ceiling(self, x: Number) -> Any:
+        return int(self.context.ceil(x))
+
+
+ZERO, ONE = fmpq(0), fmpq(1)

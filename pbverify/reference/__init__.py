@@ -1,0 +1,1 @@
+"""Reference values: computed by mpmath, certified by Arb."""

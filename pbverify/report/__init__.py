@@ -1,0 +1,1 @@
+"""Gathers the verdicts on a set of files, and writes them out."""

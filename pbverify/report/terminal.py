@@ -1,0 +1,150 @@
+"""The verdicts, for a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from ..checker.results import Problem, Result
+from ..language.source import InputError
+from ..reference.examples import WorkedExample
+from ..worlds.witnesses import Counterexample
+from .markdown import (
+    derivation_lines,
+    derivation_verdict,
+    figure_finding,
+    short,
+    tally,
+    witness_rows,
+    witness_summary,
+)
+from .verification import Derivation, Verification
+
+_STYLES = {"proved": "green", "correct": "green", "refuted": "red", "wrong": "red"}
+_LEMMAS_LISTED = 5
+
+
+def summary(verification: Verification, verbose: bool = False) -> Iterator[RenderableType]:
+    """File by file, then the figures, then the totals. `verbose` adds every lemma, statement and figure."""
+    for file, results in groupby(verification.results, key=lambda result: result.file):
+        yield _text(file, "bold")
+        listed = list(results)
+        plain = [
+            r
+            for r in listed
+            if r.kind == "lemma" and r.statement == "proved" and r.as_expected and not verbose
+        ]
+        plain = plain if len(plain) > _LEMMAS_LISTED else []
+        if plain:
+            yield _verdict_line("proved", f"{len(plain)} lemmas")
+        for result in [result for result in listed if result not in plain]:
+            yield from _result(result, verbose)
+    for file, examples in groupby(verification.examples, key=lambda example: example.file):
+        yield _text(file, "bold")
+        for example in examples:
+            yield from _example(example, verbose)
+    yield Text()
+    yield _text(f"{tally(verification)}.")
+    expected = [
+        item for item in (*verification.results, *verification.figures) if getattr(item, "expected", None)
+    ]
+    if not verification.ok:
+        yield Text("There are findings: see above.", "bold red")
+    elif expected:
+        yield Text("Every fault is one that its file expects.", "bold green")
+
+
+def derivation(found: Derivation) -> Iterator[RenderableType]:
+    for step in found.steps:
+        yield from map(_text, derivation_lines(step))
+        yield Text("The kernel confirmed this.", "green")
+    yield from _result(found.result, verbose=False)
+
+
+def input_error(error: InputError) -> Text:
+    lines = [f"error: {error}"]
+    if error.span and len(error.span.line_text) <= 200:
+        before = error.span.line_text[: error.span.column - 1].expandtabs(4)
+        width = max(1, len(error.span.text.split("\n")[0]))
+        lines += [f"  {error.span.line_text.expandtabs(4)}", f"  {' ' * len(before)}{'^' * width}"]
+    return _text("\n".join(lines))
+
+
+def _text(text: str, style: str = "") -> Text:
+    """A file's own text cannot steer the terminal."""
+    return Text("".join(c if c.isprintable() or c == "\n" else "?" for c in text), style)
+
+
+def _verdict_line(verdict: str, name: str, detail: str = "") -> Text:
+    return Text.assemble("  ", (f"{verdict:<12}", _STYLES.get(verdict, "yellow")), name, (detail, "dim"))
+
+
+def _indented(content: str | RenderableType, style: str = "") -> RenderableType:
+    return Padding(_text(content, style) if isinstance(content, str) else content, (0, 0, 0, 6), expand=False)
+
+
+def _result(result: Result, verbose: bool) -> Iterator[RenderableType]:
+    details = (
+        [f"derivation {derivation_verdict(result)}"]
+        if result.derivation != "valid" or result.problems
+        else []
+    )
+    if result.expected:
+        details.append(
+            "as expected" if result.as_expected else f"but the file expects {', '.join(result.expected)}"
+        )
+    yield _verdict_line(result.statement, result.name, f"  [{'; '.join(details)}]" if details else "")
+    if verbose:
+        yield _indented("\n".join(result.text), "cyan")
+    if leans_on := list(dict.fromkeys([*result.assumes, *result.cites])):
+        yield _indented(f"rests on {', '.join(leans_on)}")
+    for problem in result.problems:
+        yield from _problem(problem)
+    if result.witness:
+        yield from _witness(result.witness)
+
+
+def _problem(problem: Problem) -> Iterator[RenderableType]:
+    yield _indented(f"{problem.file}:{problem.line}:{problem.column}: {problem.code}", "bold")
+    yield _indented(f"> {problem.source}", "cyan")
+    yield _indented(f"{problem.message}.")
+
+
+def _witness(witness: Counterexample) -> Iterator[RenderableType]:
+    values = "; ".join(f"{name} = {value}" for name, value in witness.values.items())
+    yield _indented(f"Counterexample: {values}." if values else "It has no variables.")
+    yield _indented(witness_summary(witness))
+    columns, rows = witness_rows(witness, 3)
+    if columns:
+        table = Table(box=None, header_style="dim", pad_edge=False)
+        for name in columns:
+            table.add_column(name, overflow="fold")
+        for row in rows:
+            table.add_row(*map(_text, row))
+        yield _indented(table)
+
+
+def _example(example: WorkedExample, verbose: bool) -> Iterator[RenderableType]:
+    verdicts = [figure.verdict for figure in example.figures] + ["wrong"] * len(example.problems)
+    worst = next(
+        (verdict for verdict in ("wrong", "misrounded", "undecided") if verdict in verdicts), "correct"
+    )
+    correct = sum(figure.verdict == "correct" for figure in example.figures)
+    yield _verdict_line(
+        worst, example.name, f"  [{correct} of {len(example.figures)} figures]" * bool(example.figures)
+    )
+    for figure in example.figures:
+        if verbose or figure.verdict != "correct" or figure.remarks or not figure.as_expected:
+            note = f" [the file expects {figure.expected}]" if figure.expected else ""
+            yield _indented(f"line {figure.line}, {figure.name}: {figure_finding(figure)}.{note}")
+    printed = {figure.name for figure in example.figures}
+    for value in example.values:
+        if value.name not in printed:
+            yield _indented(f"{value.name} = {short(value.value)}")
+    for problem in example.problems:
+        yield from _problem(problem)

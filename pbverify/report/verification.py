@@ -1,0 +1,169 @@
+"""`check` and `derive`: from paths to verdicts."""
+
+from __future__ import annotations
+
+import gc
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from functools import cache
+from typing import Any
+
+from ..checker.results import Derived, Result
+from ..checker.session import Session
+from ..language.examples import Example, Witness
+from ..language.modules import Module, deep_recursion
+from ..language.scope import Claim, suggestion
+from ..language.source import InputError
+from ..reference.examples import Figure, WorkedExample, work_example
+
+FORMAT_VERSION = 1
+
+PathLike = str | os.PathLike[str]
+Progress = Callable[[int, int, str], None]  # how many are done, out of how many, and what comes next
+
+
+@dataclass(frozen=True)
+class Axiom:
+    name: str
+    title: str
+    text: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Verification:
+    results: tuple[Result, ...]
+    examples: tuple[WorkedExample, ...]
+    axioms: tuple[Axiom, ...]  # the library's, if its file of axioms was among those checked
+
+    @property
+    def figures(self) -> tuple[Figure, ...]:
+        return tuple(figure for example in self.examples for figure in example.figures)
+
+    @property
+    def ok(self) -> bool:
+        """Whether everything is proved and correct, or else is as its file expects."""
+        return (
+            all(result.as_expected for result in self.results)
+            and all(figure.as_expected for figure in self.figures)
+            and not any(example.problems for example in self.examples)
+        )
+
+    def __getitem__(self, name: str) -> Result:
+        return {result.name: result for result in self.results}[name]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT_VERSION,
+            "ok": self.ok,
+            "results": [asdict(result) | {"as_expected": result.as_expected} for result in self.results],
+            "figures": [asdict(figure) | {"as_expected": figure.as_expected} for figure in self.figures],
+            "examples": [
+                {key: value for key, value in asdict(example).items() if key != "figures"}
+                for example in self.examples
+            ],
+            "axioms": [asdict(axiom) for axiom in self.axioms],
+        }
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """What SymPy derived in the proof of one result."""
+
+    result: Result
+    steps: tuple[Derived, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        first = (
+            asdict(self.steps[0])
+            if self.steps
+            else {"given": None, "derived": None, "stages": [], "optimum": None}
+        )
+        return {
+            "name": self.result.name,
+            **first,
+            "statement": self.result.statement,
+            "problems": [asdict(problem) for problem in self.result.problems],
+            "derivations": [asdict(step) for step in self.steps],
+        }
+
+
+def check(*paths: PathLike, progress: Progress | None = None) -> Verification:
+    """Check `.proof` files, and folders of them. With no path, check the shipped library.
+
+    Raises `InputError` if a file cannot be read or understood.
+    """
+    with _session() as session:
+        return _verify(session, session.loader.load_all(paths), progress)
+
+
+def check_text(text: str, name: str = "<text>") -> Verification:
+    """Check the text of one `.proof` file. It can `use` the library."""
+    with _session() as session:
+        return _verify(session, [session.loader.load_text(text, name)], None)
+
+
+def derive(name: str, *paths: PathLike) -> Derivation:
+    """The closed forms that SymPy produced, and the kernel confirmed, in the proof of `name`."""
+    with _session() as session:
+        claims = {claim.name: claim for module in session.loader.load_all(paths) for claim in module.claims}
+        deriving = [
+            claim.name
+            for claim in claims.values()
+            if claim.proof and claim.proof.has_step("derive", "optimize")
+        ]
+        others = f"those that have one are {', '.join(deriving)}" if deriving else "no result here has one"
+        if name not in claims:
+            raise InputError(f"there is no result named `{name}`{suggestion(name, claims)}")
+        if name not in deriving:
+            raise InputError(f"the proof of `{name}` has no `derive` step; {others}")
+        result = session.result(claims[name])
+        return Derivation(result, result.derived)
+
+
+@cache
+def _shared_session() -> Session:
+    return Session()
+
+
+@contextmanager
+def _session() -> Iterator[Session]:
+    """The library is checked once in a process. A user's files are read afresh on every call."""
+    session = _shared_session()
+    thresholds = gc.get_threshold()
+    gc.set_threshold(
+        max(thresholds[0], 200_000)
+    )  # terms are many and long-lived: frequent collection only rescans them
+    try:
+        with deep_recursion():
+            yield session
+    finally:
+        gc.set_threshold(*thresholds)
+        session.forget_user_files()
+
+
+def _verify(session: Session, modules: Sequence[Module], progress: Progress | None) -> Verification:
+    witnesses: dict[Claim, list[Witness]] = {}
+    for module in dict.fromkeys(used for module in modules for used in [*module.uses, module]):
+        for witness in module.witnesses:
+            witnesses.setdefault(witness.claim, []).append(witness)
+    # A file that only holds a witness is about that witness's claim.
+    claims = list(
+        dict.fromkeys(c for m in modules for c in [*m.claims, *[witness.claim for witness in m.witnesses]])
+    )
+    examples = [example for module in modules for example in module.examples]
+    verdict_on = cache(lambda claim: session.result(claim, witnesses.get(claim, [])))
+    results = [faulty for module in modules for faulty in session.faulty_definitions(module)]
+    axioms, worked = [], []
+    items: list[Claim | Example] = [*claims, *examples]
+    for done, item in enumerate(items):
+        if progress:
+            progress(done, len(items), item.name)
+        if not isinstance(item, Claim):
+            worked.append(work_example(item, lambda claim: verdict_on(claim).statement))
+        elif session.is_axiom(item) and item not in witnesses:
+            axioms.append(Axiom(item.name, item.title, verdict_on(item).text))
+        else:
+            results.append(verdict_on(item))
+    return Verification(tuple(results), tuple(worked), tuple(axioms))

@@ -1,0 +1,1 @@
+"""Finite worlds: evaluating terms in them, confirming counterexamples, and testing statements at random."""

@@ -1,0 +1,275 @@
+"""Evaluates terms in a finite world, in three-valued logic.
+
+True and False are certain. A "for all" over a type that cannot be listed is never True: the values that are
+tried can only falsify it. Terms are compiled to closures, since most are evaluated many times.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from ..kernel import symbols as s
+from ..kernel.rules import Definition
+from ..kernel.terms import Kind, Term, abstract, substitute
+from ..kernel.types import BOOL, NAT, REAL
+from ..language.logic import Listing, open_binder, role, unfolded
+from ..numerics.arithmetic import ONE, ZERO, Arithmetic, Undefined, rational
+from .operations import Operations, Truth, all_of, negation
+from .values import MAX_CASES, Distribution, TooMany, Value, World
+
+Environment = dict[int, Value]  # by the serial number of the variable
+Code = Callable[[Environment], Value]
+Binders = tuple[Term, ...]
+
+MAX_WORK = 3_000_000  # function calls for one evaluator; a count, so that every machine gives the same answer
+_WORTH_REMEMBERING = (s.EXPECT, s.SUM, s.PROD, s.SUP, s.IID, s.REWEIGHT, s.BIND, s.POINT, s.LOG, s.SQRT)
+
+
+class Exhausted(Exception):
+    """The evaluator has used up its budget."""
+
+
+class Evaluator:
+    """`tries` gives terms to try for the bound variables of each name. They may mention outer bound variables.
+
+    With `credulous`, a "for all" that nothing falsifies counts as true. That is for choosing test cases only.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        arithmetic: Arithmetic | None = None,
+        tries: Mapping[str, Sequence[Term]] | None = None,
+        credulous: bool = False,
+    ) -> None:
+        self.world, self.arithmetic = world, arithmetic or Arithmetic()
+        self.operations = Operations(world, self.arithmetic)
+        self.elements: Environment = {}
+        self._tries, self._credulous = tries or {}, credulous
+        self._compiled: dict[tuple[Term, Binders], Code] = {}
+        self._work = 0
+
+    def value(self, term: Term, values: Mapping[Term, Value], binders: Binders = ()) -> Value:
+        """Raises `Undefined` if the term has no value here. `binders` are the variables that `tries` may mention."""
+        environment = self.elements | {found.head: value for found, value in values.items()}
+        if missing := sorted(free.name for free in term.free if free.head not in environment):
+            raise Undefined(f"`{missing[0]}`, which has no value")
+        with self.arithmetic.working():
+            return self._compile(term, binders)(environment)
+
+    def truth(self, formula: Term, values: Mapping[Term, Value], binders: Binders = ()) -> Truth:
+        try:
+            result: Truth = self.value(formula, values, binders)
+        except Undefined:
+            return None
+        return result
+
+    def cases(self, bound: Term, body: Term, values: Mapping[Term, Value], binders: Binders) -> list[Value]:
+        """The values that `for all bound: body` runs through."""
+        environment = self.elements | {found.head: value for found, value in values.items()}
+        with self.arithmetic.working():
+            return list((self._range(bound, body, binders) or self._candidates(bound, binders))(environment))
+
+    def _compile(self, term: Term, binders: Binders) -> Code:
+        key = (term, binders if self._tries else ())
+        if key not in self._compiled:
+            code = self._translate(term, binders)
+            self._compiled[key] = (
+                _remembering(code, term, key[1]) if term.head in _WORTH_REMEMBERING else code
+            )
+        return self._compiled[key]
+
+    def _translate(self, term: Term, binders: Binders) -> Code:
+        head = term.head
+        if term.kind is Kind.NUMBER or term in (s.TRUE, s.FALSE):
+            constant = (
+                term == s.TRUE if term.type == BOOL else int(head) if term.type == NAT else rational(head)
+            )
+            return lambda environment: constant
+        if term.kind is Kind.VARIABLE:
+            return lambda environment: environment[head]
+        if term.kind is Kind.LAMBDA:
+            return self._function(*open_binder(term), binders)
+        if head is s.FORALL:
+            return self._forall(*open_binder(term.args[0]), binders)
+        if isinstance(head, Definition):
+            return self._definition(term, binders)
+        args = [self._compile(arg, binders) for arg in term.args]
+        if head in (s.AND, s.OR, s.IMPLIES):
+            return _connective(head, *args)
+        if head is s.IF:
+            return self._choice(term, *args)
+        if head in (s.EQ, s.LE) and term.args[0] == term.args[1]:
+            # Equal balls need not hold equal numbers, but equal terms do, once they have a value.
+            return lambda environment: (args[0](environment), True)[1]
+        operation = self._operation(term)
+        if len(args) == 2:
+            first, second = args
+            return lambda environment: operation(first(environment), second(environment))
+        return lambda environment: operation(*[arg(environment) for arg in args])
+
+    def _operation(self, term: Term) -> Callable[..., Value]:
+        head, args, operations = term.head, term.args, self.operations
+        if term.kind is Kind.APPLY:
+            return _call_on_truth if args[1].type == BOOL else lambda function, argument: function(argument)
+        if head is s.EQ:
+            return lambda a, b: operations.equal(a, b, args[0].type)
+        if head is s.MASS:
+            return lambda distribution, x: operations.mass(distribution, x, args[1].type)
+        if head is s.SUP:
+            return lambda member, f: operations.supremum(member, f, args[0].type.args[0])
+        if isinstance(head, Listing) and head.name == "dist":
+            return lambda *entries: operations.listed_distribution(entries[::2], entries[1::2])
+        if isinstance(head, Listing):
+            return lambda *entries: operations.listed_table(entries[::2], entries[1::2], args[0].type)
+        return operations.by_symbol[head]
+
+    def _function(self, bound: Term, body: Term, binders: Binders) -> Code:
+        code, serial = self._compile(body, (*binders, bound)), bound.head
+
+        def close(environment: Environment) -> Value:
+            def call(argument: Value) -> Value:
+                self._work += 1
+                if self._work > MAX_WORK:
+                    raise Exhausted
+                return code({**environment, serial: argument})
+
+            return call
+
+        return close
+
+    def _choice(self, term: Term, condition: Code, then: Code, otherwise: Code) -> Code:
+        def run(environment: Environment) -> Value:
+            truth = condition(environment)
+            if truth is None:
+                return self.operations.either(then(environment), otherwise(environment), term.type)
+            return (then if truth else otherwise)(environment)
+
+        return run
+
+    def _definition(self, term: Term, binders: Binders) -> Code:
+        if role(term) == "Pr":  # the same as its body, but with the event's own name for the outcome
+            outcome, event = open_binder(term.args[1])
+            return self._compile(
+                s.EXPECT(term.args[0], abstract(outcome, s.IF(event, s.ONE, s.ZERO))), binders
+            )
+        body = self._compile(unfolded(term), binders)
+        if term.head.domain is None:
+            return body
+        domain = self._compile(term.head.at(term.head.domain, term.args), binders)
+
+        def run(environment: Environment) -> Value:
+            if domain(environment) is not True:
+                raise Undefined(f"`{term.head.name}` outside its domain")
+            return body(environment)
+
+        return run
+
+    def _forall(self, bound: Term, body: Term, binders: Binders) -> Code:
+        function = self._function(bound, body, binders)
+        cases, complete = self._range(bound, body, binders), True
+        if cases is None:
+            cases, complete = self._candidates(bound, binders), self._credulous
+
+        def run(environment: Environment) -> Truth:
+            holds = function(environment)
+            truth = all_of(_or_unknown(holds, case) for case in cases(environment))
+            return truth if complete or truth is False else None
+
+        return run
+
+    def _range(
+        self, bound: Term, body: Term, binders: Binders
+    ) -> Callable[[Environment], Iterable[Value]] | None:
+        """All the values for which the body can be false, if they can be listed."""
+        if self.world.size(bound.type) < math.inf:
+            return lambda environment: self.world.every(bound.type)
+        guard = body.args[0] if body.head is s.IMPLIES else None
+        if body.head is s.NOT and body.args[0].head is s.AND:  # the inside of an `exists`
+            guard = body.args[0].args[0]
+        if guard is None or guard.head not in (s.LT, s.LE):
+            return None
+        low, high = guard.args
+        if bound.type == NAT and low == s.TO_REAL(bound) and bound not in high.free:
+            limit = self._compile(s.CEIL(s.IF(s.LT(high, s.ZERO), s.ZERO, high)), binders)
+            return lambda environment: _up_to(limit(environment))
+        if (
+            high.head is s.MASS
+            and guard == s.in_support(bound, high.args[0])
+            and bound not in high.args[0].free
+        ):
+            support = self._compile(high.args[0], binders)
+            return lambda environment: [outcome for outcome, _ in support(environment).weighted]
+        return None
+
+    def _candidates(self, bound: Term, binders: Binders) -> Callable[[Environment], Iterable[Value]]:
+        type_ = bound.type
+        tries = [
+            self._placed(term, binders) for term in self._tries.get(bound.name, ()) if term.type == type_
+        ]
+        codes = [self._compile(term, binders) for term in tries if term is not None]
+        usual = list(self.world.candidates.get(type_, ()))
+        if type_.is_dist and self.world.size(type_.args[0]) <= 64:
+            usual += [Distribution(((x, ONE),)) for x in self.world.every(type_.args[0])]
+        usual = usual or {NAT: [0, 1, 2], REAL: [ZERO, ONE, -ONE]}.get(type_, [])
+        return lambda environment: [*[code(environment) for code in codes], *usual]
+
+    def _placed(self, term: Term, binders: Binders) -> Term | None:
+        """A term to try, with its stand-ins replaced by the bound variables of those names."""
+        values: dict[Term, Term] = {}
+        for free in term.free:
+            if free.head not in self.elements:
+                alike = [outer for outer in binders if (outer.name, outer.type) == (free.name, free.type)]
+                if not alike:
+                    return None
+                values[free] = alike[-1]
+        return substitute(term, values)
+
+
+def _connective(head: object, left: Code, right: Code) -> Code:
+    """The right side is not looked at once the left has settled the matter, as in the rules of definedness."""
+    flip_left, flip_rest = head is s.OR, head is not s.AND
+
+    def run(environment: Environment) -> Truth:
+        first = negation(left(environment)) if flip_left else left(environment)
+        if first is False:
+            return flip_rest
+        second = right(environment)
+        both = all_of([first, negation(second) if flip_rest else second])
+        return negation(both) if flip_rest else both
+
+    return run
+
+
+def _remembering(code: Code, term: Term, binders: Binders) -> Code:
+    serials = [free.head for free in term.free.union(binders)]
+    memory: dict[tuple[int, ...], tuple[Value, list[Value]]] = {}
+
+    def run(environment: Environment) -> Value:
+        inputs = [environment[serial] for serial in serials]
+        key = tuple(map(id, inputs))
+        if key not in memory:
+            memory[key] = (code(environment), inputs)  # the inputs are kept so that their ids stay theirs
+        return memory[key][0]
+
+    return run
+
+
+def _or_unknown(holds: Callable[[Value], Truth], case: Value) -> Truth:
+    try:
+        return holds(case)
+    except Undefined:
+        return None
+
+
+def _call_on_truth(function: Callable[[Value], Value], truth: Truth) -> Value:
+    if truth is None:
+        raise Undefined("a function of a condition that cannot be decided")
+    return function(truth)
+
+
+def _up_to(limit: int) -> range:
+    if limit > MAX_CASES:
+        raise TooMany(f"a range of more than {MAX_CASES:,} numbers")
+    return range(limit + 1)

@@ -1,0 +1,136 @@
+"""What terms denote in a finite world.
+
+A Real is a number of the arithmetic in use, a Nat an int, a Bool True, False or None (not known), a pair a
+tuple and a function a callable.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from flint import fmpq
+
+from ..kernel.types import BOOL, Type
+from ..language.printer import show_number
+from ..numerics.arithmetic import Number, Undefined, fraction
+
+Value = Any
+
+MAX_CASES = 70_000
+
+
+class TooMany(Undefined):
+    """There are more cases than can be listed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Element:
+    """A member of a finite type. No two are equal."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """A function on a finite type."""
+
+    entries: tuple[tuple[Value, Value], ...]
+
+    def __call__(self, argument: Value) -> Value:
+        for key, value in self.entries:
+            if key == argument:
+                return value
+        raise Undefined(f"a table has no entry for {show_value(argument)}")
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The first few values of a function on Nat. Nothing is known about the rest."""
+
+    points: tuple[Value, ...]
+
+    def __call__(self, index: int) -> Value:
+        if index >= len(self.points):
+            raise Undefined(f"point {index} of a sample of {len(self.points)} (they count from 0)")
+        return self.points[index]
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    """Each weight is certainly positive, and they add up to 1. An outcome may be listed more than once."""
+
+    weighted: tuple[tuple[Value, Number], ...]
+
+
+@dataclass(frozen=True)
+class Between:
+    """A real that is only known to lie between two rationals, such as the probability of an event that is
+    not decided on every sample. An Arb ball would blur the ends."""
+
+    lower: fmpq
+    upper: fmpq
+
+
+@dataclass(frozen=True)
+class World:
+    carriers: Mapping[Type, Sequence[Element]] = field(default_factory=dict)
+    # Values to try for a variable of a type that cannot be listed. They can only falsify a "for all".
+    candidates: Mapping[Type, Sequence[Value]] = field(default_factory=dict)
+
+    def size(self, type_: Type) -> float:
+        """How many values the type has; infinite if they cannot be listed."""
+        if type_ == BOOL or type_ in self.carriers:
+            return 2 if type_ == BOOL else len(self.carriers[type_])
+        if not (type_.is_pair or type_.is_function):
+            return math.inf
+        first, second = map(self.size, type_.args)
+        size = first * second if type_.is_pair else second**first if first <= 16 else math.inf
+        return size if size <= MAX_CASES else math.inf
+
+    def every(self, type_: Type) -> Iterator[Value]:
+        if self.size(type_) == math.inf:
+            raise TooMany("a type with too many values to list")
+        if type_ == BOOL or type_ in self.carriers:
+            return iter((False, True) if type_ == BOOL else self.carriers[type_])
+        first, second = (list(self.every(part)) for part in type_.args)
+        if type_.is_pair:
+            return itertools.product(first, second)
+        return (
+            Table(tuple(zip(first, row, strict=True))) for row in itertools.product(second, repeat=len(first))
+        )
+
+    def tabulate(self, value: Value, type_: Type) -> Value:
+        """A function on a finite type as a table, so that it can be shown."""
+        if not type_.is_function or self.size(type_.args[0]) > 64:
+            return value
+        return Table(
+            tuple((key, self.tabulate(value(key), type_.args[1])) for key in self.every(type_.args[0]))
+        )
+
+
+def show_value(value: Value) -> str:
+    """A value as the language writes it, where it can."""
+    if isinstance(value, Element):
+        return value.name
+    if isinstance(value, Table) and value.entries and all(type(entry) is bool for _, entry in value.entries):
+        return f"{{{', '.join(show_value(key) for key, member in value.entries if member)}}}"
+    if isinstance(value, Table | Distribution):
+        prefix, entries = ("", value.entries) if isinstance(value, Table) else ("dist", value.weighted)
+        return f"{prefix}{{{', '.join(f'{show_value(key)}: {show_value(entry)}' for key, entry in entries)}}}"
+    if isinstance(value, Sample | tuple):
+        return f"({', '.join(map(show_value, value.points if isinstance(value, Sample) else value))})"
+    if isinstance(value, fmpq):
+        return show_number(fraction(value))
+    if callable(value):
+        return "(a function)"
+    return (
+        str(value).lower()
+        if isinstance(value, int)
+        else value.str(8)
+        if hasattr(value, "mid")
+        else str(value)
+    )
