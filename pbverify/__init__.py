@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from .language.source import InputError
     from .reference.examples import Figure
     from .report.files import write_report
+    from .report.trials import Trials, run_trials
     from .report.verification import Derivation, Verification, check, check_text, derive
 
 __version__ = "0.1.0"
@@ -17,10 +18,12 @@ __all__ = [
     "InputError",
     "Problem",
     "Result",
+    "Trials",
     "Verification",
     "check",
     "check_text",
     "derive",
+    "run_trials",
     "write_report",
 ]
 
@@ -29,6 +32,8 @@ _HOMES = {
     "InputError": "language.source",
     "Problem": "checker.results",
     "Result": "checker.results",
+    "Trials": "report.trials",
+    "run_trials": "report.trials",
     "write_report": "report.files",
 }
 

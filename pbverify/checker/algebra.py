@@ -32,11 +32,7 @@ class Proposal:
 
 def averages_defined_in(term: Term) -> list[Definition]:
     """The definitions, such as KL, that stand for an expectation at the top level of the term."""
-    return [
-        atom.head
-        for atom in atoms(term)
-        if isinstance(atom.head, Definition) and unfolded(atom).head is s.EXPECT
-    ]
+    return [atom.head for atom in atoms(term) if isinstance(atom.head, Definition) and unfolded(atom).head is s.EXPECT]
 
 
 def closed_form(given: Term, prover: Prover, context: Context, cited: Citations) -> Proposal:
@@ -54,7 +50,7 @@ def closed_form(given: Term, prover: Prover, context: Context, cited: Citations)
         Stage("join the logarithms that are left", str(combined)),
     ]
     changes = stages[:1] + [stage for before, stage in pairwise(stages) if stage.result != before.result]
-    return Proposal(_fold(dictionary.term(combined), definitions, prover), tuple(changes))
+    return Proposal(_fold(dictionary.term(combined), definitions, prover), (*_legend(dictionary), *changes))
 
 
 def stationary_points(objective: Term, x: Term, prover: Prover, context: Context) -> Iterator[Proposal]:
@@ -72,13 +68,16 @@ def stationary_points(objective: Term, x: Term, prover: Prover, context: Context
             Stage("solve for a zero of the derivative", f"{unknown} = {root}"),
             Stage("put that into the objective", str(value)),
         )
-        yield Proposal(dictionary.term(value), stages, dictionary.term(root))
+        yield Proposal(dictionary.term(value), (*_legend(dictionary), *stages), dictionary.term(root))
 
 
 def _dictionary(terms: list[Term], prover: Prover, context: Context) -> Dictionary:
-    return Dictionary(
-        Printer(terms), lambda term: prover.prove(s.LT(s.ZERO, term), context, (), 1) is not None
-    )
+    return Dictionary(Printer(terms), lambda term: prover.prove(s.LT(s.ZERO, term), context, (), 1) is not None)
+
+
+def _legend(dictionary: Dictionary) -> list[Stage]:
+    names = "; ".join(f"{name} = {text}" for name, text in dictionary.legend.items())
+    return [Stage("abbreviate", names)] if names else []
 
 
 def _expand(expression: Expression) -> Expression:
@@ -89,9 +88,7 @@ def _separate(body: Expression, limits: Expression, dictionary: Dictionary) -> E
     total = sympy.S.Zero
     for part in sympy.Add.make_args(body):
         constant, varying = part.as_independent(INDEX, as_Add=False)
-        total += (
-            constant if varying == dictionary.weight(limits[2]) else constant * sympy.Sum(varying, limits)
-        )
+        total += constant if varying == dictionary.weight(limits[2]) else constant * sympy.Sum(varying, limits)
     return total
 
 
@@ -101,9 +98,7 @@ def _combine_logarithms(expression: Expression, dictionary: Dictionary) -> Expre
     groups: dict[tuple[Expression, Expression], Expression] = {}
     for part in sympy.Add.make_args(expression):
         constant, total = part.as_independent(sympy.Sum, as_Add=False)
-        inside = (
-            total.function / dictionary.weight(total.limits[0][2]) if isinstance(total, sympy.Sum) else None
-        )
+        inside = total.function / dictionary.weight(total.limits[0][2]) if isinstance(total, sympy.Sum) else None
         if isinstance(inside, sympy.log):
             sign = -1 if constant.could_extract_minus_sign() else 1
             key = (sign * constant, total.limits[0])
@@ -138,9 +133,7 @@ def _fold(term: Term, definitions: list[Definition], prover: Prover) -> Term:
 def _defining_clause(definition: Definition) -> Clause:
     parameters = [Fixed(parameter) for parameter in definition.parameters]
     equation = close_theorem(parameters, unfold(definition(*definition.parameters)))
-    return next(
-        clause for clause in clauses_of(equation.conclusion, lambda: equation, True) if clause.is_leaf
-    )
+    return next(clause for clause in clauses_of(equation.conclusion, lambda: equation, True) if clause.is_leaf)
 
 
 def _rewrite(term: Term, prover: Prover, context: Context, cited: Citations) -> Term:
@@ -149,14 +142,12 @@ def _rewrite(term: Term, prover: Prover, context: Context, cited: Citations) -> 
         match = Match(clause.unknowns, prover.normalizer)
         match.literal = True
         fits = match.match(clause.conclusion.args[0], term) and not match.missing()
-        if fits and all(
-            prover.prove(match.instantiate(premise), context, (), 2) for premise in clause.premises
-        ):
+        if fits and all(prover.prove(match.instantiate(premise), context, (), 2) for premise in clause.premises):
             return match.instantiate(clause.conclusion.args[1])
     if term.head is s.EXPECT:
         x, body = open_binder(term.args[1])
         inner = context.entering([Fixed(x), Assumed(s.in_support(x, term.args[0]))])
-        return s.EXPECT(term.args[0], abstract(x, _rewrite(body, prover, inner, cited)))
+        return with_args(term, [term.args[0], abstract(x, _rewrite(body, prover, inner, cited))])
     if term.kind is Kind.SYMBOL and (is_arithmetic(term) or term.head in (s.EXP, s.LOG, s.SQRT)):
         return with_args(term, [_rewrite(arg, prover, context, cited) for arg in term.args])
     return term

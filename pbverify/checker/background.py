@@ -79,7 +79,9 @@ class Background:
             for clause, trigger in self._by_head.get(atom.head, []):
                 found += self._fire(clause, [trigger], (atom,))
             with suppress(Unavailable):
-                found += self._split_constant(atom)
+                if atom not in self._memo:
+                    self._memo[atom] = list(self._split_constant(atom))
+                found += self._memo[atom]
         return self._about[atom]
 
     def _fire(self, clause: Clause, triggers: Sequence[Term], terms: tuple[Term, ...]) -> list[Instance]:
@@ -122,17 +124,10 @@ class Background:
 
     def whole_numbers(self, formulas: Iterable[Term]) -> Iterator[Theorem]:
         """Nothing lies between i and i + 1."""
-        sides = dict.fromkeys(
-            comparison.args for formula in formulas for comparison in comparisons_in(formula)
-        )
+        sides = dict.fromkeys(comparison.args for formula in formulas for comparison in comparisons_in(formula))
         for a, b in sides if "nat_discrete" in self._toolbox.core else ():
             # The solver knows by itself that nothing lies between 0 and 1.
-            if (
-                (a.free or b.free)
-                and not {a, b} & {s.ZERO, s.ONE}
-                and (i := as_natural(a))
-                and (j := as_natural(b))
-            ):
+            if (a.free or b.free) and not {a, b} & {s.ZERO, s.ONE} and (i := as_natural(a)) and (j := as_natural(b)):
                 yield self._toolbox.lemma("nat_discrete", i=i, j=j)
                 yield self._toolbox.lemma("nat_discrete", i=j, j=i)
 
@@ -144,9 +139,7 @@ def enclosures(atoms: Iterable[Term], digits: int = 20) -> Iterator[Theorem]:
             with suppress(KernelError):
                 with ctx.workprec(256):
                     ball = enclose(atom)
-                    scaled = (
-                        (ball * 10**digits).mid().floor().unique_fmpz() if abs(ball) < 10**digits else None
-                    )
+                    scaled = (ball * 10**digits).mid().floor().unique_fmpz() if abs(ball) < 10**digits else None
                 if scaled is not None:
                     yield rules.numeric(s.LT(number(Fraction(int(scaled) - 1, 10**digits)), atom))
                     yield rules.numeric(s.LT(atom, number(Fraction(int(scaled) + 2, 10**digits))))
@@ -158,20 +151,12 @@ def congruences(atoms: Iterable[Term], formulas: Sequence[Term]) -> Iterator[The
     families: dict[tuple[object, Type], list[Term]] = {}
     for atom in atoms:
         # Their laws of order already say as much for exp, log and sqrt.
-        if (
-            atom.args
-            and atom.kind is not Kind.LAMBDA
-            and not atom.type.is_function
-            and atom.head not in _ORDERED
-        ):
+        if atom.args and atom.kind is not Kind.LAMBDA and not atom.type.is_function and atom.head not in _ORDERED:
             families.setdefault((atom.head, atom.type), []).append(atom)
     pairs = (pair for family in families.values() for pair in itertools.combinations(family, 2))
     for left, right in itertools.islice(pairs, 10 * _MAX_PAIRS):
         differences: dict[Term, None] = {}
-        if (
-            _find_differences(left, right, comparable, differences, top=True)
-            and len(differences) <= _MAX_DIFFERENCES
-        ):
+        if _find_differences(left, right, comparable, differences, top=True) and len(differences) <= _MAX_DIFFERENCES:
             theorem = _equate(left, right, differences)
             for difference in differences:
                 theorem = rules.discharge(difference, theorem)
@@ -189,9 +174,7 @@ def _equated_types(term: Term) -> Iterator[Type]:
             yield from _equated_types(arg)
 
 
-def _find_differences(
-    a: Term, b: Term, comparable: set[Type], found: dict[Term, None], top: bool = False
-) -> bool:
+def _find_differences(a: Term, b: Term, comparable: set[Type], found: dict[Term, None], top: bool = False) -> bool:
     if a == b or a.type != b.type:
         return a == b
     if not top and not a.loose and not b.loose and a.type in comparable and a.type != BOOL:

@@ -38,25 +38,19 @@ class Clause:
         for premise in self.premises:
             if not has_quantifier(premise):
                 found += [
-                    atom
-                    for atom in self._with_unknowns(atoms(premise))
-                    if atom.free & set(self.unknowns) - covered
+                    atom for atom in self._with_unknowns(atoms(premise)) if atom.free & set(self.unknowns) - covered
                 ]
         return found
 
     def _with_unknowns(self, parts: tuple[Term, ...]) -> list[Term]:
-        wanted = [
-            p for p in parts if p.kind in (Kind.SYMBOL, Kind.APPLY) and not p.free.isdisjoint(self.unknowns)
-        ]
+        wanted = [p for p in parts if p.kind in (Kind.SYMBOL, Kind.APPLY) and not p.free.isdisjoint(self.unknowns)]
         return sorted(wanted, key=lambda part: -part.size)
 
     def instance(self, values: Mapping[int, Term], types: Mapping[Type, Type]) -> Instance:
         """`values` are keyed by the serial numbers of the unknowns."""
         theorem = self.source()
         if self.type_unknowns:
-            theorem = _at_types(
-                theorem, tuple((old, types.get(new, old)) for old, new in self.type_unknowns.items())
-            )
+            theorem = _at_types(theorem, tuple((old, types.get(new, old)) for old, new in self.type_unknowns.items()))
         premises: list[Term] = []
         known = theorem.hypotheses
         for move in self.path:
@@ -69,9 +63,7 @@ class Clause:
             else:
                 premises.append(theorem.conclusion.args[0])
                 theorem = rules.modus_ponens(theorem, rules.assume(premises[-1]))
-        return Instance(
-            theorem, tuple(premise for premise in dict.fromkeys(premises) if premise not in known)
-        )
+        return Instance(theorem, tuple(premise for premise in dict.fromkeys(premises) if premise not in known))
 
 
 @dataclass(frozen=True)
@@ -96,9 +88,7 @@ class Instance:
 
 def clauses_of(statement: Term, source: Callable[[], Theorem], polymorphic: bool) -> list[Clause]:
     """One clause for each stage of taking the statement apart, outermost first."""
-    renamed = (
-        {old: type_variable(f"?{old.name}") for old in type_variables_in(statement)} if polymorphic else {}
-    )
+    renamed = {old: type_variable(f"?{old.name}") for old in type_variables_in(statement)} if polymorphic else {}
     return list(_stages(Clause(source, substitute(statement, {}, renamed), renamed), inside_leaf=False))
 
 
@@ -117,9 +107,7 @@ def _stages(clause: Clause, inside_leaf: bool) -> Iterator[Clause]:
         unknown, body = open_binder(formula.args[0])
         yield from step(unknown, body, replace(clause, unknowns=(*clause.unknowns, unknown)))
     elif head is IMPLIES:
-        yield from step(
-            "premise", formula.args[1], replace(clause, premises=(*clause.premises, formula.args[0]))
-        )
+        yield from step("premise", formula.args[1], replace(clause, premises=(*clause.premises, formula.args[0])))
     elif head is AND:
         yield from step(0, formula.args[0])
         yield from step(1, formula.args[1])

@@ -24,9 +24,7 @@ def monotonicity_facts(
     if x in start.free:
         raise StepFailed("unproved", f"the starting point of `derivative` cannot mention {x.name}")
     left, right = goal.args
-    gap, opposite = (
-        abstract(x, prover.normalizer.form(s.SUB(*pair))) for pair in ((right, left), (left, right))
-    )
+    gap, opposite = (abstract(x, prover.normalizer.form(s.SUB(*pair))) for pair in ((right, left), (left, right)))
     for rising, falling in [(gap, opposite), (opposite, gap)][: 2 if goal.head is s.EQ else 1]:
         for curve, low, high in ((rising, start, x), (falling, x, start)):
             try:

@@ -17,9 +17,7 @@ from .results import Derived, StepFailed
 from .symbolic import NoTerm
 
 
-def derive_identity(
-    given: Term, reason: Reason, place: Place, justifier: Justifier
-) -> tuple[Theorem, Derived]:
+def derive_identity(given: Term, reason: Reason, place: Place, justifier: Justifier) -> tuple[Theorem, Derived]:
     with _asking_sympy(justifier):
         proposal = closed_form(given, justifier.prover(), place.context, reason.cited)
     show = Printer([given, proposal.value], place.scope.usual_type).show
@@ -39,9 +37,7 @@ def derive_optimum(
         assert proposal.point is not None
         value = proposal.value
         show = Printer([objective, x, value, proposal.point], place.scope.usual_type).show
-        attained = [
-            substitute(part, {x: proposal.point}) for part in [*formulas_of(over), s.EQ(objective, value)]
-        ]
+        attained = [substitute(part, {x: proposal.point}) for part in [*formulas_of(over), s.EQ(objective, value)]]
         extreme = close(over, s.LE(value, objective) if least else s.LE(objective, value))
         optimum = f"{show(x)} = {show(proposal.point)}"
         try:

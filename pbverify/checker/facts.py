@@ -39,9 +39,7 @@ class Fact:
     @cached_property
     def general_clauses(self) -> list[Clause]:
         """The clauses that say more than the solver can read from `parts`."""
-        leaves = (
-            [clause for clause in self.clauses if clause.is_leaf] if has_quantifier(self.statement) else []
-        )
+        leaves = [clause for clause in self.clauses if clause.is_leaf] if has_quantifier(self.statement) else []
         return [clause for clause in leaves if clause.unknowns or any(map(has_quantifier, clause.premises))]
 
 

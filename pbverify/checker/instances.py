@@ -47,9 +47,7 @@ def against_terms(clause: Clause, begun: Match, pool: Sequence[Term], context: C
     ranked = exact if exact or context is None else list(found.values())
     if len(ranked) > 1:
         present = set(pool)
-        ranked.sort(
-            key=lambda match: -sum(match.instantiate(trigger) in present for trigger in clause.triggers)
-        )
+        ranked.sort(key=lambda match: -sum(match.instantiate(trigger) in present for trigger in clause.triggers))
     return ranked[:MAX_INSTANCES]
 
 
@@ -79,9 +77,7 @@ def _triggered(clause: Clause, begun: Match, pool: Sequence[Term]) -> Iterator[M
                     return
         yield match
 
-    leads = [
-        trigger for trigger in clause.triggers if begun.missing(trigger) and not _is_flexible(trigger, begun)
-    ]
+    leads = [trigger for trigger in clause.triggers if begun.missing(trigger) and not _is_flexible(trigger, begun)]
     # A part that lies inside a larger one leads only if the larger one is nowhere to be found.
     matched: list[Term] = []
     for lead in leads:
@@ -93,9 +89,7 @@ def _triggered(clause: Clause, begun: Match, pool: Sequence[Term]) -> Iterator[M
         yield begun
 
 
-def _completions(
-    clause: Clause, match: Match, pool: Sequence[Term], context: Context | None
-) -> Iterator[Match]:
+def _completions(clause: Clause, match: Match, pool: Sequence[Term], context: Context | None) -> Iterator[Match]:
     if context is not None and (complete := _complete(clause, match.copy(), context)):
         yield complete
         return
@@ -103,9 +97,7 @@ def _completions(
     missing = match.missing()
     if len(missing) <= 2 and all(u.type != REAL and not u.type.is_function for u in missing):
         bare = all(not any(u in trigger.free for trigger in clause.triggers) for u in missing)
-        choices = [
-            [t for t in pool if t.type == match.type_of(u)] or _anything(u, clause, match) for u in missing
-        ]
+        choices = [[t for t in pool if t.type == match.type_of(u)] or _anything(u, clause, match) for u in missing]
         for values in itertools.product(*choices) if bare else ():
             complete = match.copy()
             if all(complete.assign(unknown, value) for unknown, value in zip(missing, values, strict=True)):

@@ -12,8 +12,9 @@ from ..kernel.errors import KernelError
 from ..kernel.rules import Definition, Theorem
 from ..kernel.terms import Kind, Term, subterms
 from ..kernel.types import NAT, REAL, type_variables
-from ..language.elaborate import as_real, coerce, elaborate
-from ..language.logic import binders_in, strip
+from ..language.conversions import as_real, coerce
+from ..language.elaborate import elaborate
+from ..language.logic import as_existential, binders_in, strip
 from ..language.printer import Printer, show_type
 from ..language.scope import Claim, Scope, suggestion
 from ..language.syntax import Node
@@ -80,19 +81,13 @@ class Justifier:
             elif name.word == "derivative":
                 if len(settings) != 1:
                     raise name.error("say which variable starts where, as in `derivative[x = 0]`")
-                reason = replace(
-                    reason, derivative=(settings[0].word, elaborate(settings[0][1], place.scope, REAL))
-                )
+                reason = replace(reason, derivative=(settings[0].word, elaborate(settings[0][1], place.scope, REAL)))
             elif isinstance(meaning, tuple) and not settings and isinstance(meaning[0], Definition):
-                reason = replace(
-                    reason, opened=reason.opened | {d for d in meaning if isinstance(d, Definition)}
-                )
+                reason = replace(reason, opened=reason.opened | {d for d in meaning if isinstance(d, Definition)})
             else:
                 known = [*place.scope.claims, *[known.name for known in place.context.facts]]
                 advice = self._library.where_is(name.word) or suggestion(name.word, known)
-                raise name.error(
-                    f"unknown name `{name.word}`: no earlier step, theorem or definition has it{advice}"
-                )
+                raise name.error(f"unknown name `{name.word}`: no earlier step, theorem or definition has it{advice}")
         return reason
 
     def _citation(self, fact: Fact, settings: list[Node], goal: Term, place: Place) -> Citation:
@@ -107,21 +102,16 @@ class Justifier:
             if name.word not in unknowns and isinstance(earlier, Term) and earlier in fact.statement.free:
                 value = elaborate(node, scope, earlier.type)
                 raise scoping.late_choice(earlier, value, place.timeline, stand_ins.values()) or StepFailed(
-                    "unproved",
-                    f"`{fact.name}` is about one fixed {name.word}, and cannot be used for another",
+                    "unproved", f"`{fact.name}` is about one fixed {name.word}, and cannot be used for another"
                 )
             if name.word not in unknowns:
-                raise name.error(
-                    f"`{fact.name}` has no variable `{name.word}`; it has {', '.join(unknowns) or 'none'}"
-                )
+                raise name.error(f"`{fact.name}` has no variable `{name.word}`; it has {', '.join(unknowns) or 'none'}")
             values[name.word] = self._setting(node, unknowns[name.word], fact, scope)
         clause = max(fact.clauses, key=lambda c: sum(unknown.name in values for unknown in c.unknowns))
         if instances.start(clause, values, self.prover().normalizer) is None:
             types = ", ".join(f"{name} : {show_type(unknowns[name].type)}" for name in values)
             raise settings[0].error(f"these values do not have the types that `{fact.name}` needs: {types}")
-        mentioned = frozenset(
-            free for value in values.values() for free in value.free if free in stand_ins.values()
-        )
+        mentioned = frozenset(free for value in values.values() for free in value.free if free in stand_ins.values())
         return Citation(fact, values, mentioned)
 
     def _setting(self, node: Node, unknown: Term, fact: Fact, scope: Scope) -> Term:
@@ -129,21 +119,14 @@ class Justifier:
             return elaborate(node, scope, unknown.type)
         value = elaborate(node, scope)
         if value.type.is_function and unknown.type.is_function and value.type.args[1] == NAT:
-            return (
-                coerce(value, value.type._replace(args=(value.type.args[0], unknown.type.args[1]))) or value
-            )
+            return coerce(value, value.type._replace(args=(value.type.args[0], unknown.type.args[1]))) or value
         return value if unknown.type.is_variable else as_real(value)
 
     def establish(self, goal: Term, reason: Reason, place: Place, recent: tuple[Fact, ...] = ()) -> Theorem:
         """`recent` are facts to lean on as if they had been cited."""
         context = place.context.naming({k: v for k, v in place.scope.names.items() if isinstance(v, Term)})
-        cited = (
-            *reason.cited,
-            *[Citation(fact) for fact in recent if all(c.fact is not fact for c in reason.cited)],
-        )
-        folded = {
-            part.head for part in subterms(goal) if isinstance(part.head, Definition) and part.head.domain
-        }
+        cited = (*reason.cited, *[Citation(fact) for fact in recent if all(c.fact is not fact for c in reason.cited)])
+        folded = {part.head for part in subterms(goal) if isinstance(part.head, Definition) and part.head.domain}
         first = self.prover(reason.opened)
         notes: list[str] = []
         # As a last resort, look inside the definitions that the step did not name.
@@ -151,15 +134,11 @@ class Justifier:
             with self.searching(prover, notes):
                 if theorem := self._search(prover, goal, context, cited, reason):
                     return theorem
-            if fault := prover is first and scoping.diagnose(
-                goal, cited, context, place.timeline, first.normalizer
-            ):
+            if fault := prover is first and scoping.diagnose(goal, cited, context, place.timeline, first.normalizer):
                 raise fault
         raise self._explain(goal, first, reason, place, notes)
 
-    def _search(
-        self, prover: Prover, goal: Term, context: Context, cited: Citations, reason: Reason
-    ) -> Theorem | None:
+    def _search(self, prover: Prover, goal: Term, context: Context, cited: Citations, reason: Reason) -> Theorem | None:
         if reason.derivative is None:
             return prover.prove(goal, context, cited)
         premises, core = strip(goal)
@@ -168,9 +147,7 @@ class Justifier:
         x = context.names.get(name)
         if x is None or x.kind is not Kind.VARIABLE or x.type != REAL:
             raise StepFailed("unproved", f"`derivative` needs a real variable, and `{name}` is not one")
-        found = [
-            Citation(Fact.of(fact)) for fact in monotonicity_facts(prover, core, x, start, context, cited)
-        ]
+        found = [Citation(Fact.of(fact)) for fact in monotonicity_facts(prover, core, x, start, context, cited)]
         stuck = prover.trail.stuck
         theorem = prover.prove(core, context, (*cited, *found))
         if stuck and not theorem:
@@ -204,15 +181,11 @@ class Justifier:
         need, context = prover.trail.stuck or (obligation, place.context)
         show = self._shower(place, need)
         example = falsifying_numbers(need, context.hypotheses)
-        verdict = (
-            f"fails{_at(example)}" if example is not None else "does not follow from what is known there"
-        )
+        verdict = f"fails{_at(example)}" if example is not None else "does not follow from what is known there"
         message = f"a term may have no value: it needs `{show(need)}`, which {verdict}"
         raise StepFailed("undefined", "; ".join([message, *notes[:1]]), shown_false=example is not None)
 
-    def _explain(
-        self, goal: Term, prover: Prover, reason: Reason, place: Place, notes: list[str]
-    ) -> StepFailed:
+    def _explain(self, goal: Term, prover: Prover, reason: Reason, place: Place, notes: list[str]) -> StepFailed:
         trail = prover.trail
         stuck, context = trail.stuck or (goal, place.context)
         show = self._shower(place, stuck, *trail.unmet)
@@ -220,17 +193,14 @@ class Justifier:
         for claim, inner in ((core, place.context.entering(premises)), (stuck, context)):
             example = falsifying_numbers(claim, inner.hypotheses)
             if example is not None and (claim is core or reason.derivative is None):
-                return StepFailed(
-                    "false-step", f"`{self._shower(place, claim)(claim)}` is false{_at(example)}", True
-                )
+                return StepFailed("false-step", f"`{self._shower(place, claim)(claim)}` is false{_at(example)}", True)
         parts = [f"could not show `{show(stuck)}`", *notes[:1]]
-        parts += [
-            f"`{name}` needs `{show(premise)}`" for premise, name in list(trail.unmet.items())[:3] if name
-        ]
-        idle = [c.fact.name for c in reason.cited if c.fact.is_lemma and c not in trail.used]
-        parts += [
-            f"no instance of `{name}` was found; give its variables as `{name}[x = ...]`" for name in idle
-        ]
+        parts += [f"`{name}` needs `{show(premise)}`" for premise, name in list(trail.unmet.items())[:3] if name]
+        for fact in [c.fact for c in reason.cited if c.fact.is_lemma and c not in trail.used]:
+            variables = ", ".join(f"{unknown.name} = ..." for unknown in fact.clauses[-1].unknowns[-2:])
+            parts.append(f"no instance of `{fact.name}` fits (values can be given, as in `{fact.name}[{variables}]`)")
+        if as_existential(stuck):
+            parts.append("give the value with `take`")
         return StepFailed("unproved", "; ".join(parts))
 
     def _shower(self, place: Place, *terms: Term) -> Callable[[Term], str]:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterable, Mapping
 
 from ..kernel import symbols as s
 from ..kernel.rules import Definition
 from ..kernel.terms import Kind, Term, abstract, apply, substitute, variable
 from ..kernel.types import NAT, Type, substitute_type
-from ..language.elaborate import as_real
+from ..language.conversions import as_real
 from ..language.logic import binder_name, unfolded
 from .normal import Normalizer
 from .shapes import as_natural, atoms, is_arithmetic, spine
@@ -25,12 +24,14 @@ class Match:
         self.types: dict[Type, Type] = {}
         self.opened: dict[int, Term] = {}  # the bound variables of the target that have been passed
         self.postponed: list[tuple[Term, Term]] = []
+        self.hints: list[tuple[Term, Term]] = []  # pairs that may settle an unknown, but need not be equal
         self.lenient = False  # postpone a mismatch instead of failing on it
         self.literal = False  # match the shape only: no unfolding, nothing postponed
         self.may_capture = False  # let a value mention a bound variable, to explain a failure
 
     def copy(self) -> Match:
-        other = copy.copy(self)
+        other = object.__new__(Match)
+        other.__dict__.update(self.__dict__)
         other.values, other.types = dict(self.values), dict(self.types)
         other.opened, other.postponed = dict(self.opened), list(self.postponed)
         return other
@@ -66,13 +67,11 @@ class Match:
 
     def is_exact(self) -> bool:
         """Whether everything that was postponed has come out equal."""
-        return all(
-            not self.missing(p) and self._same(self.instantiate(p), target) for p, target in self.postponed
-        )
+        return all(not self.missing(p) and self._same(self.instantiate(p), target) for p, target in self.postponed)
 
     def retry_postponed(self, solve: bool = False) -> None:
         """Match again with what is now known. If `solve`, also undo arithmetic: `1 - x` is 0.95 if x is 0.05."""
-        for pattern, target in list(self.postponed):
+        for pattern, target in self.hints + self.postponed:
             if self.missing(pattern):
                 head, _ = spine(pattern)
                 if head.head in self.values and head.kind is Kind.VARIABLE:
@@ -84,9 +83,7 @@ class Match:
         if not _match_types(pattern.type, target.type, self.types):
             return False
         if not self.missing(pattern):
-            return self._same(self.instantiate(pattern), target) or self._postpone_if(
-                self.lenient, pattern, target
-            )
+            return self._same(self.instantiate(pattern), target) or self._postpone_if(self.lenient, pattern, target)
         head, args = spine(pattern)
         if head.kind is Kind.VARIABLE and head.head in self.unknowns:
             if head.head in self.values:
@@ -95,9 +92,7 @@ class Match:
         if Kind.LAMBDA in (pattern.kind, target.kind):
             bound = variable(binder_name(target), target.type.args[0])
             self.opened[bound.head] = bound
-            return self.match(
-                apply(pattern, variable("", pattern.type.args[0], bound.head)), apply(target, bound)
-            )
+            return self.match(apply(pattern, variable("", pattern.type.args[0], bound.head)), apply(target, bound))
         return self._match_operation(pattern, target)
 
     def _match_unknown(self, head: Term, args: list[Term], pattern: Term, target: Term) -> bool:
@@ -112,7 +107,12 @@ class Match:
 
     def _match_operation(self, pattern: Term, target: Term) -> bool:
         alike = pattern.kind is target.kind and pattern.head == target.head
+        before = len(self.postponed)
         if alike and self._attempt(zip(pattern.args, target.args, strict=True)):
+            if is_arithmetic(pattern) and len(self.postponed) > before:
+                # The parts need not be equal one by one: the brackets may be placed differently.
+                self.hints, self.postponed = self.hints + self.postponed[before:], self.postponed[:before]
+                self.postponed.append((pattern, target))
             return True
         if self.literal:
             return False
@@ -147,12 +147,8 @@ class Match:
             trial = self.copy()
             if not all(trial.match(*pair) for pair in pairs):
                 return False
-        self.values, self.types, self.opened, self.postponed = (
-            trial.values,
-            trial.types,
-            trial.opened,
-            trial.postponed,
-        )
+        self.values, self.types, self.opened = trial.values, trial.types, trial.opened
+        self.postponed, self.hints = trial.postponed, trial.hints
         return True
 
     def _solve(self, pattern: Term, target: Term) -> None:
@@ -189,6 +185,4 @@ def _match_types(pattern: Type, actual: Type, types: dict[Type, Type]) -> bool:
         return types.setdefault(pattern, actual) == actual
     if not pattern.args or pattern.name != actual.name or not actual.args:
         return pattern == actual
-    return all(
-        _match_types(part, other, types) for part, other in zip(pattern.args, actual.args, strict=True)
-    )
+    return all(_match_types(part, other, types) for part, other in zip(pattern.args, actual.args, strict=True))

@@ -13,14 +13,10 @@ from ..kernel import rules
 from ..kernel import symbols as s
 from ..kernel.polynomial import Monomial, expand
 from ..kernel.rules import Definition, Theorem
-from ..kernel.terms import Kind, Term, abstract, apply, variable
+from ..kernel.terms import RESERVED_SERIALS, Kind, Term, abstract, apply, variable
 from ..language.logic import binder_name
 from .shapes import from_polynomial, is_arithmetic, is_transparent
 from .toolbox import Toolbox
-
-# Opened binders are numbered from here by depth. They then sort after all other variables and in nesting
-# order, so the order of the factors under a binder does not depend on when it was opened.
-_FIRST_OPENED = 10**15
 
 # For each linear operator: its two lemmas, and what they call its first argument.
 LINEAR_OPERATORS = {
@@ -66,9 +62,7 @@ class Normalizer:
         if is_arithmetic(term) or (term.kind is Kind.NUMBER and term.head < 0):
             return _then(self._leaves(term), term, _collect)
         inner = _on_arguments(term, [self.equation(arg) for arg in term.args])
-        if term.head in LINEAR_OPERATORS and all(
-            n in self._toolbox.core for n in LINEAR_OPERATORS[term.head][:2]
-        ):
+        if term.head in LINEAR_OPERATORS and all(n in self._toolbox.core for n in LINEAR_OPERATORS[term.head][:2]):
             return _then(_then(inner, term, self._distribute), term, _collect)
         # A new head can make an application reduce, and a new exponent can make a power whole.
         again = inner is not None and (term.kind is Kind.APPLY or term.head is s.POWER)
@@ -96,20 +90,18 @@ class Normalizer:
         result = self._toolbox.lemma(constant, a=rest, **{over_name: over})
         for varying, factors in groups.items():
             a, f = from_polynomial(factors), from_polynomial({varying: Fraction(1)})
-            step = self._toolbox.lemma(
-                linear, a=a, f=abstract(x, f), g=abstract(x, rest), **{over_name: over}
-            )
+            step = self._toolbox.lemma(linear, a=a, f=abstract(x, f), g=abstract(x, rest), **{over_name: over})
             right = step.conclusion.args[1]
-            result = rules.transitivity(
-                step, rules.congruence(right, [rules.reflexivity(right.args[0]), result])
-            )
+            result = rules.transitivity(step, rules.congruence(right, [rules.reflexivity(right.args[0]), result]))
             rest = s.ADD(s.MUL(a, f), rest)
         regroup = rules.extensionality(x, rules.ring(body, rest))
         return rules.transitivity(rules.congruence(term, [rules.reflexivity(over), regroup]), result)
 
 
 def _opened(function: Term) -> Term:
-    serial = max([_FIRST_OPENED, *[free.head for free in function.free]]) + 1
+    """Numbered by depth. It then sorts after every other variable and in nesting order, so the order of the
+    factors under a binder does not depend on when the binder was opened."""
+    serial = max([RESERVED_SERIALS, *[free.head for free in function.free]]) + 1
     return variable(binder_name(function), function.type.args[0], serial)
 
 
@@ -130,6 +122,4 @@ def _collect(term: Term) -> Equation:
 def _on_arguments(term: Term, equations: list[Equation]) -> Equation:
     if not any(equations):
         return None
-    return rules.congruence(
-        term, [e or rules.reflexivity(arg) for e, arg in zip(equations, term.args, strict=True)]
-    )
+    return rules.congruence(term, [e or rules.reflexivity(arg) for e, arg in zip(equations, term.args, strict=True)])

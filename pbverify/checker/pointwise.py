@@ -54,9 +54,7 @@ def reductions(goal: Term, normalizer: Normalizer, toolbox: Toolbox) -> Iterator
         sides = [_inside(side, average, x, normalizer) for side in goal.args]
         if lemma in toolbox.core and any(sides) and (operator is not s.PROD or all(sides)):
             inside = s.in_support(x, over) if operator is s.EXPECT else s.LT(s.TO_REAL(x), s.TO_REAL(over))
-            left, right = (
-                side or _spread(whole, average) for side, whole in zip(sides, goal.args, strict=True)
-            )
+            left, right = (side or _spread(whole, average) for side, whole in zip(sides, goal.args, strict=True))
             yield Reduction(lemma, over, (Fixed(x), Assumed(inside)), x, goal.head(left, right))
 
 

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 
 from ..kernel import rules
 from ..kernel import symbols as s
-from ..kernel.errors import KernelError, OutOfTime, Undecided
+from ..kernel.errors import KernelError, OutOfTime, Satisfiable, Undecided
 from ..kernel.polynomial import expand
 from ..kernel.rules import Theorem
 from ..kernel.solver import Method
 from ..kernel.terms import Kind, Term
+from ..kernel.types import REAL
 from ..language.logic import Assumed, Fixed, as_confidence, in_order, open_binder, unfolded
 from . import instances
 from .background import Background, congruences, enclosures
@@ -57,16 +58,9 @@ class Prover:
     def start_step(self) -> None:
         self.trail = Trail()
 
-    def prove(
-        self, goal: Term, context: Context, cited: Citations = (), depth: int = MAX_DEPTH
-    ) -> Theorem | None:
+    def prove(self, goal: Term, context: Context, cited: Citations = (), depth: int = MAX_DEPTH) -> Theorem | None:
         known = context.theorems.get(goal) or next(
-            (
-                theorem
-                for theorem in self._proved.get(goal, [])
-                if theorem.hypotheses <= context.hypothesis_set
-            ),
-            None,
+            (theorem for theorem in self._proved.get(goal, []) if theorem.hypotheses <= context.hypothesis_set), None
         )
         key = (goal, context.facts, cited)
         if known or (depth < MAX_DEPTH and self._failed.get(key, -1) >= depth):
@@ -123,18 +117,14 @@ class Prover:
 
     def _apply(self, goal: Term, context: Context, cited: Citations, depth: int) -> Theorem | None:
         """The goal is an instance of something cited, whose premises can be shown."""
-        for citation in cited:
+        for citation in [c for c in cited if c.fact.is_lemma or has_quantifier(c.fact.statement)]:
             for clause, begun in self._begin(citation, context):
                 flexible = clause.conclusion.kind is not Kind.SYMBOL
-                if flexible or (
-                    clause.conclusion.head is not goal.head and not self.normalizer.unfolds(goal)
-                ):
+                if flexible or (clause.conclusion.head is not goal.head and not self.normalizer.unfolds(goal)):
                     continue
                 match = instances.against_goal(clause, begun, goal, context)
                 if match and match.is_exact():
-                    instance = self._settle(
-                        clause.instance(match.values, match.types), citation, context, cited, depth
-                    )
+                    instance = self._settle(clause.instance(match.values, match.types), citation, context, cited, depth)
                     proof = self.normalizer.theorem(instance.theorem)
                     if not instance.premises and proof.conclusion == self.normalizer.form(goal):
                         return transport_back(self.normalizer.equation(goal), proof)
@@ -146,9 +136,7 @@ class Prover:
             return
         for clause in citation.fact.clauses:
             takes_all = settings.keys() <= {unknown.name for unknown in clause.unknowns}
-            if (takes_all or clause.is_leaf) and (
-                begun := instances.start(clause, settings, self.normalizer)
-            ):
+            if (takes_all or clause.is_leaf) and (begun := instances.start(clause, settings, self.normalizer)):
                 yield clause, begun
 
     def _settle(
@@ -162,9 +150,10 @@ class Prover:
             if not citation and not has_quantifier(premise):
                 continue
             proof = context.theorems.get(premise)
-            if depth > 0:
-                proof = proof or self.prove(premise, context, (), depth - 1)
-                proof = proof or (self.prove(premise, context, others, depth - 1) if others else None)
+            # The solver can still use a plain premise as a condition, so that gets only a quick try.
+            effort = depth - 1 if has_quantifier(premise) else min(depth - 1, 1)
+            for hints in dict.fromkeys([(), others]) if depth > 0 else ():
+                proof = proof or self.prove(premise, context, hints, effort)
             if proof:
                 instance = instance.given(proof)
             elif citation and depth == MAX_DEPTH:
@@ -183,9 +172,7 @@ class Prover:
             stuck = self.trail.stuck
             inner = self.prove(reduction.goal, context.entering(reduction.premises), cited, depth)
             self.trail.stuck = stuck
-            if inner and (
-                theorem := self.arithmetic(goal, context, [reduction.conclude(inner, self.toolbox)], 0)
-            ):
+            if inner and (theorem := self.arithmetic(goal, context, [reduction.conclude(inner, self.toolbox)], 0)):
                 return theorem
         if depth < MAX_DEPTH - 1:
             return None
@@ -194,7 +181,7 @@ class Prover:
             if theorem := self.arithmetic(goal, context, [*chosen, *extra], depth):
                 return theorem
         chosen = self._instantiate(goal, context, cited, depth, [fact.statement for fact in context.facts])
-        return self.arithmetic(goal, context, [*chosen, *everything], depth)
+        return self.arithmetic(goal, context, [*chosen, *everything], depth, thorough=True)
 
     def _helpers(
         self, goal: Term, context: Context, cited: Citations, depth: int, known: Sequence[Theorem]
@@ -203,14 +190,8 @@ class Prover:
         wanted = as_confidence(goal)
         for theorem in known if wanted else ():
             had = as_confidence(theorem.conclusion)
-            if (
-                wanted
-                and had
-                and self.normalizer.form(had.distribution) == self.normalizer.form(wanted.distribution)
-            ):
-                step = self.toolbox.lemma(
-                    "probability_monotone", P=wanted.distribution, A=had.event, B=wanted.event
-                )
+            if wanted and had and self.normalizer.form(had.distribution) == self.normalizer.form(wanted.distribution):
+                step = self.toolbox.lemma("probability_monotone", P=wanted.distribution, A=had.event, B=wanted.event)
                 if included := self.prove(step.conclusion.args[0], context, (), MAX_DEPTH - 1):
                     yield [theorem, detach(step, included)]
         if goal.head in COMPARISONS:
@@ -224,9 +205,7 @@ class Prover:
     ) -> list[Theorem]:
         """The cited facts, each at the values that the goal and the other cited facts suggest."""
         found: dict[Citation, dict[Term, Theorem]] = {
-            citation: {}
-            if citation.fact.is_lemma
-            else {part.conclusion: part for part in citation.fact.parts}
+            citation: {} if citation.fact.is_lemma else {part.conclusion: part for part in citation.fact.parts}
             for citation in cited
         }
         general = [c for c in cited if c.fact.is_lemma or c.fact.general_clauses]
@@ -237,9 +216,7 @@ class Prover:
                 if clause.is_leaf:
                     near = instances.against_goal(clause, begun, goal, context) if clause.unknowns else None
                     matches = [near] if near and near.is_exact() else []
-                    matches += instances.against_terms(clause, begun, pool, context) or (
-                        [near] if near else []
-                    )
+                    matches += instances.against_terms(clause, begun, pool, context) or ([near] if near else [])
                     for match in matches:
                         instance = clause.instance(match.values, match.types)
                         theorem = self._settle(instance, citation, context, cited, depth).implied
@@ -254,7 +231,7 @@ class Prover:
         return list(pool)
 
     def arithmetic(
-        self, goal: Term, context: Context, chosen: Sequence[Theorem], depth: int
+        self, goal: Term, context: Context, chosen: Sequence[Theorem], depth: int, thorough: bool = False
     ) -> Theorem | None:
         """The solver's verdict on the goal, given `chosen` and whatever else is known about their atoms."""
         normal = self.normalizer
@@ -263,7 +240,7 @@ class Prover:
         theorem = facts.get(target) or _by_enclosure(target)
         if theorem is None:
             waiting = self._gather(goal, context, chosen, facts)
-            theorem = self._solve(target, facts)
+            theorem = self._solve(target, facts) if thorough or not _is_hopeless(target, facts) else None
             if theorem is None and depth > 0 and waiting:
                 settled = [self._settle(instance, None, context, (), min(depth, 2)) for instance in waiting]
                 more = [i.implied for i in settled if not any(map(has_quantifier, i.premises))]
@@ -320,9 +297,7 @@ class Prover:
     def _solve(self, target: Term, facts: dict[Term, Theorem]) -> Theorem | None:
         premises = list(facts.values())
         formulas = [target, *facts]
-        methods: list[Method] = (
-            ["linear", "incremental", "nlsat"] if any(map(_is_nonlinear, formulas)) else ["linear"]
-        )
+        methods: list[Method] = ["incremental", "linear", "nlsat"] if any(map(_is_nonlinear, formulas)) else ["linear"]
         bounds = list(enclosures(dict.fromkeys(atom for formula in formulas for atom in atoms(formula))))
         for extra in [[], bounds] if bounds else [[]]:
             for method in methods:
@@ -330,8 +305,9 @@ class Prover:
                     return rules.arithmetic([*premises, *extra], target, method)
                 except OutOfTime as error:
                     raise GaveUp(f"{error}, so a faster machine might close this step") from None
-                except Undecided:
-                    continue
+                except Undecided as error:
+                    if isinstance(error, Satisfiable) and method == "incremental":
+                        break  # the other methods would only find the same model
         return None
 
 
@@ -342,10 +318,18 @@ def _guard_of(goal: Term, context: Context) -> list[Theorem]:
     return [] if has_quantifier(context.hypotheses[-1]) else [rules.assume(context.hypotheses[-1])]
 
 
+def _is_hopeless(goal: Term, facts: Iterable[Term]) -> bool:
+    """The goal has a term that nothing speaks of, so it follows only if the facts are contradictory or cancel it."""
+    if goal.head not in COMPARISONS or goal.args[0].type != REAL:
+        return False
+    mentioned = {atom for fact in facts for atom in atoms(fact)}
+    difference = expand(s.SUB(*goal.args))
+    linear = [atom for monomial in difference for atom, power in monomial if power == 1 and atom.type == REAL]
+    return any(a.head in (s.EXPECT, s.SUM, s.PROD) and a not in mentioned for a in linear)
+
+
 def _is_nonlinear(formula: Term) -> bool:
-    monomials = [
-        m for comparison in comparisons_in(formula) for side in comparison.args for m in expand(side)
-    ]
+    monomials = [m for comparison in comparisons_in(formula) for side in comparison.args for m in expand(side)]
     return any(len(m) > 1 or any(k > 1 or atom.head in (s.DIV, s.IF) for atom, k in m) for m in monomials)
 
 

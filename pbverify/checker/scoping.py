@@ -5,22 +5,13 @@ The kernel needs no help to refuse them: it cannot capture a variable. This only
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from ..kernel import symbols as s
 from ..kernel.terms import Kind, Term, subterms
 from ..kernel.types import REAL
-from ..language.logic import (
-    as_confidence,
-    conjuncts,
-    in_order,
-    is_sample,
-    open_binder,
-    role,
-    strip,
-    variables_of,
-)
+from ..language.logic import as_confidence, conjuncts, in_order, is_sample, open_binder, role, strip, variables_of
 from ..language.printer import Printer
 from . import instances
 from .clauses import Clause
@@ -28,6 +19,10 @@ from .facts import Citation, Context
 from .matching import Match
 from .normal import Normalizer
 from .results import StepFailed
+
+# Library results that show the first two repairs.
+_MODELS_FOR_NUMBERS = ("square_root_bound_budget", "square_root_bound_grid")
+_MODELS_FOR_PRIORS = ("localized_bound", "region_union_bound")
 
 
 @dataclass(frozen=True)
@@ -51,13 +46,12 @@ class Timeline:
         return [self.sample, *self.after(self.sample)] if self.sample else []
 
 
-def late_choice(
-    chosen: Term, value: Term, timeline: Timeline, stand_ins: Iterable[Term] = ()
-) -> StepFailed | None:
+def late_choice(chosen: Term, value: Term, timeline: Timeline, stand_ins: Collection[Term] = ()) -> StepFailed | None:
     """The fault, if `value` is given to the proof's variable `chosen` but mentions a later one."""
-    late = [found for found in [*timeline.after(chosen), *stand_ins] if found in value.free]
-    if not late:
+    later = [found for found in dict.fromkeys([*timeline.after(chosen), *stand_ins]) if found in value.free]
+    if not later:
         return None
+    late = [found for found in later if found in (*timeline.since_sample(), *stand_ins)] or later
     fixed = f"{chosen.name} was fixed on line {timeline.lines[chosen]}"
     if timeline.sample in timeline.after(chosen):
         assert timeline.sample is not None
@@ -89,30 +83,20 @@ def diagnose(
 
 
 def _offences(
-    goal: Term,
-    citation: Citation,
-    clause: Clause,
-    context: Context,
-    timeline: Timeline,
-    normalizer: Normalizer,
+    goal: Term, citation: Citation, clause: Clause, context: Context, timeline: Timeline, normalizer: Normalizer
 ) -> Iterator[tuple[Term, Term, list[Term]]]:
     begun = instances.start(clause, citation.settings, normalizer)
     if begun is None:
         return
     is_about_samples = _draws_sample(clause.conclusion)
     inside_events = _names_bound_with_sample(goal)
-    late_here = [
-        *timeline.since_sample(),
-        *[found for found in citation.stand_ins if found.name in inside_events],
-    ]
+    late_here = [*timeline.since_sample(), *[found for found in citation.stand_ins if found.name in inside_events]]
     if is_about_samples:  # a value that the step gives outright
         yield from _mentions(begun, clause.unknowns, late_here)
     # A value that the goal forces, seen through its events and quantifiers.
     early = list(clause.unknowns) if as_confidence(clause.conclusion) else []
     if not citation.fact.is_lemma and timeline.sample:
-        early += [
-            v for v in timeline.lines if v in clause.conclusion.free and v not in timeline.since_sample()
-        ]
+        early += [v for v in timeline.lines if v in clause.conclusion.free and v not in timeline.since_sample()]
     bound, _, pattern = _core(clause.conclusion)
     _, late_there, core = _core(goal)
     for part in conjuncts(core) if early else ():
@@ -131,9 +115,7 @@ def _settles(match: Match, context: Context) -> bool:
     return match.is_exact()
 
 
-def _mentions(
-    match: Match, early: Iterable[Term], late: list[Term]
-) -> Iterator[tuple[Term, Term, list[Term]]]:
+def _mentions(match: Match, early: Iterable[Term], late: list[Term]) -> Iterator[tuple[Term, Term, list[Term]]]:
     for parameter in early:
         value = match.values.get(parameter.head)
         if value is not None and (offending := in_order(value.free.intersection(late))):
@@ -166,23 +148,23 @@ def _names_bound_with_sample(formula: Term) -> set[str]:
 
 
 def _fault(fixed: str, chosen: Term, value: Term, late: list[Term], timeline: Timeline) -> StepFailed:
-    printer = Printer([value, *late])
-    names = " and ".join(printer.show(found) for found in late)
-    when = ", ".join(
-        f"{printer.show(found)} comes later, on line {timeline.lines[found]}"
+    name, show = chosen.name, Printer([value]).show
+    names = " and ".join(map(show, late))
+    if value in late and show(value) == name:
+        needs, names = f"to use the claim's own {name} for it", "the sample"
+    else:
+        needs = f"{name} = {show(value)}, which depends on {names}"
+    when = ", and ".join(
+        f"{show(found)} comes later, on line {timeline.lines[found]}"
         if found in timeline.lines
-        else f"{printer.show(found)} is bound later, inside the claim"
+        else f"{show(found)} is bound later, inside the claim"
         for found in late
     )
-    in_advance, several = (
-        ("square_root_bound_budget", "square_root_bound_grid")
-        if chosen.type == REAL
-        else ("localized_bound", "region_union_bound")
-    )
+    models = _MODELS_FOR_NUMBERS if chosen.type == REAL else _MODELS_FOR_PRIORS
+    in_advance, several = ("", "") if chosen.type.is_variable else [f" (as `{model}` does)" for model in models]
     return StepFailed(
         "scope",
-        f"{fixed}. This step needs {chosen.name} = {printer.show(value)}, which depends on {names}; {when}. "
-        f"Repairs: give {chosen.name} a value that does not mention {names} (as `{in_advance}` does); "
-        f"or list its candidates in advance and split delta among them with `union_bound` (as `{several}` does); "
-        f"or use a bound whose event holds for every {chosen.name} at once",
+        f"{fixed}. This step needs {needs}; {when}. Repairs: give {name} a value that is free of {names}{in_advance}; "
+        f"or list its candidates in advance and split delta among them with `union_bound`{several}; "
+        f"or use a bound whose event holds for every {name} at once",
     )

@@ -21,18 +21,18 @@ from ..worlds.witnesses import NotACounterexample, confirm
 from .background import Background
 from .clauses import Instance
 from .facts import Context, Fact
+from .frames import entering
 from .inference import close_theorem
 from .justify import Justifier, Place, Reason
 from .normal import LINEAR_OPERATORS, Normalizer
 from .prover import Prover
 from .results import Problem, Result, StepFailed
 from .scoping import Timeline
-from .steps import ADMITTED, ProofRunner, entering
+from .steps import ADMITTED, ProofRunner
 from .toolbox import Toolbox
 
-# Where a postulate comes from. Only the first two leave a result `proved`.
-_AXIOM, _CITED = "axiom", "cited"
-_OWN_AXIOM, _OWN_CITED, _UNPROVED = "own axiom", "own citation", "unproved"
+# Where a postulate comes from. Only the first, which means the shipped file of axioms, leaves a result `proved`.
+_AXIOM, _OWN_AXIOM, _CITED, _UNPROVED = "axiom", "own axiom", "cited", "unproved"
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,7 @@ class Session:
         self.loader.forget_user_files()
         self._checked = {claim: checked for claim, checked in self._checked.items() if claim.shipped}
         self._facts = {claim: fact for claim, fact in self._facts.items() if claim.shipped}
-        self._licences = {
-            symbol: v for symbol, v in self._licences.items() if symbol in self.loader.definitions
-        }
+        self._licences = {symbol: v for symbol, v in self._licences.items() if symbol in self.loader.definitions}
 
     def is_axiom(self, claim: Claim) -> bool:
         return claim.kind == "axiom" and claim in self.loader.load(AXIOMS).claims
@@ -80,31 +78,21 @@ class Session:
                 problems = tuple(self._license(site.symbol))
             if problems:
                 name, line = site.symbol.name, site.span.line
-                results.append(
-                    Result(name, module.name, line, "define", "", "undecided", "incomplete", (), problems)
-                )
+                results.append(Result(name, module.name, line, "define", "", "undecided", "incomplete", (), problems))
         return results
 
     def fact(self, claim: Claim) -> Fact:
         if claim not in self._facts:
-            self._facts[claim] = Fact(
-                claim.name, claim.statement, lambda: self._check(claim).theorem, is_lemma=True
-            )
+            self._facts[claim] = Fact(claim.name, claim.statement, lambda: self._check(claim).theorem, is_lemma=True)
         return self._facts[claim]
 
     def new_prover(self, scope: Scope, opened: frozenset[Definition]) -> Prover:
         routine = [
-            claim
-            for claim in dict.fromkeys([*scope.core_claims.values(), *scope.claims.values()])
-            if claim.routine
+            claim for claim in dict.fromkeys([*scope.core_claims.values(), *scope.claims.values()]) if claim.routine
         ]
         # A user's routine lemma that failed would otherwise drag down every proof that it fired in.
-        sound = [
-            claim for claim in routine if claim.shipped or self._check(claim).result.statement != "undecided"
-        ]
-        toolbox = Toolbox(
-            {name: self.fact(c) for name, c in scope.core_claims.items()}, tuple(map(self.fact, sound))
-        )
+        sound = [claim for claim in routine if claim.shipped or self._check(claim).result.statement != "undecided"]
+        toolbox = Toolbox({name: self.fact(c) for name, c in scope.core_claims.items()}, tuple(map(self.fact, sound)))
         key = (opened, *[name in toolbox.core for names in LINEAR_OPERATORS.values() for name in names])
         normalizer = self._normalizers.setdefault(key, Normalizer(toolbox, opened))
         return Prover(toolbox, normalizer, Background(toolbox, normalizer, self._routine_instances))
@@ -139,16 +127,14 @@ class Session:
                 self._checked[claim] = self._run(claim)
             except UnknownName as error:
                 advice = self.where_is(error.name)
-                raise (
-                    InputError(f"unknown name `{error.name}`{advice}", error.span) if advice else error
-                ) from None
+                raise (InputError(f"unknown name `{error.name}`{advice}", error.span) if advice else error) from None
         return self._checked[claim]
 
     def _run(self, claim: Claim) -> _Checked:
         if self.is_axiom(claim):
             # The tests check that each axiom is defined; doing so here would need the axioms themselves.
-            theorem = rules.postulate(claim.name, _AXIOM, claim.statement)
-            return _Checked(theorem, _verdict(claim, theorem.rests_on, "none", ()))
+            axiom = rules.postulate(claim.name, _AXIOM, claim.statement)
+            return _Checked(axiom, _verdict(claim, axiom.rests_on, "none", ()))
         justifier = Justifier(self, claim.scope)
         runner = ProofRunner(justifier)
         outside = Place(claim.scope, Context(), Timeline())
@@ -156,7 +142,7 @@ class Session:
         defined = self._statement_is_defined(claim, justifier, runner, outside)
         theorem = runner.run(claim.proof, claim.conclusion, inside) if claim.proof else None
         if claim.kind in ("axiom", "cited"):
-            origin = _OWN_AXIOM if claim.kind == "axiom" else _CITED if claim.shipped else _OWN_CITED
+            origin = _OWN_AXIOM if claim.kind == "axiom" else _CITED
             theorem = rules.postulate(claim.name, origin, claim.statement)
         rests_on = None
         with runner.reporting(claim.span):
@@ -164,18 +150,12 @@ class Session:
                 theorem = close_theorem(claim.premises, theorem) if claim.proof else theorem
                 certified = self.domains.certify(claim.statement, theorem, defined)
                 if gaps := _names(certified, _UNPROVED):
-                    raise StepFailed(
-                        "unproved", f"the proof rests on `{'`, `'.join(gaps)}`, which is not proved"
-                    )
+                    raise StepFailed("unproved", f"the proof rests on `{'`, `'.join(gaps)}`, which is not proved")
                 rests_on = certified
         if theorem is None or rests_on is None:
             theorem = rules.postulate(claim.name, _UNPROVED, claim.statement)
         derivation = (
-            "invalid"
-            if runner.breaks_rule
-            else "incomplete"
-            if runner.problems or runner.has_admitted
-            else "valid"
+            "invalid" if runner.breaks_rule else "incomplete" if runner.problems or runner.has_admitted else "valid"
         )
         result = _verdict(claim, rests_on, derivation if claim.proof else "none", runner.problems)
         return _Checked(theorem, replace(result, uses=tuple(justifier.uses), derived=tuple(runner.derived)))
@@ -212,9 +192,7 @@ def _verdict(
     if rests_on is None:
         statement = "undecided"
     else:
-        statement = (
-            "proved" if all(postulate.origin in (_AXIOM, _CITED) for postulate in rests_on) else "conditional"
-        )
+        statement = "proved" if all(postulate.origin == _AXIOM for postulate in rests_on) else "conditional"
     printer = Printer([claim.statement], claim.scope.usual_type)
     return Result(
         name=claim.name,
@@ -224,10 +202,10 @@ def _verdict(
         title=claim.title,
         statement=statement,
         derivation=derivation,
-        cites=_names(rests_on or (), _CITED, _OWN_CITED),
+        cites=_names(rests_on or (), _CITED),
         problems=tuple(problems),
         expected=claim.expected,
-        assumes=_names(rests_on or (), _OWN_AXIOM, _OWN_CITED, ADMITTED),
+        assumes=_names(rests_on or (), _OWN_AXIOM, _CITED, ADMITTED),
         axioms=_names(rests_on or (), _AXIOM),
         text=tuple(printer.statement(claim.premises, claim.conclusion)),
         notes=claim.notes,

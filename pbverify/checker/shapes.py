@@ -18,9 +18,7 @@ _TRANSPARENT = ARITHMETIC | COMPARISONS | CONNECTIVES | {s.IF, s.TRUE.head, s.FA
 
 
 def is_arithmetic(term: Term) -> bool:
-    return term.head in ARITHMETIC or (
-        term.head is s.POWER and not term.args[1].free and not term.args[1].loose
-    )
+    return term.head in ARITHMETIC or (term.head is s.POWER and not term.args[1].free and not term.args[1].loose)
 
 
 def is_transparent(term: Term) -> bool:

@@ -17,11 +17,11 @@ from ..language.printer import Printer
 
 Expression = Any
 
+_LONGEST_NAME = 12
 INDEX = sympy.Symbol("i", integer=True, positive=True)
-_FUNCTIONS = {s.EXP: sympy.exp, s.LOG: sympy.log, s.SQRT: sympy.sqrt}
 _OPERATORS: dict[object, Callable[..., Expression]] = {
     s.ADD: sympy.Add, s.MUL: sympy.Mul, s.SUB: lambda a, b: a - b, s.DIV: lambda a, b: a / b, s.NEG: lambda a: -a,
-    **_FUNCTIONS,
+    s.EXP: sympy.exp, s.LOG: sympy.log, s.SQRT: sympy.sqrt,
 }  # fmt: skip
 
 
@@ -34,6 +34,7 @@ class Dictionary:
 
     def __init__(self, printer: Printer, is_positive: Callable[[Term], bool]) -> None:
         self._printer, self._is_positive = printer, is_positive
+        self.legend: dict[str, str] = {}  # the short names given to long terms
         self._expressions: dict[Term, Expression] = {}
         self._terms: dict[Expression, Term] = {}
         self._supports: dict[Expression, tuple[Term, Term]] = {}  # size -> distribution, name for its outcome
@@ -51,15 +52,14 @@ class Dictionary:
             size = next((m for m, (other, _) in self._supports.items() if other == args[0]), None)
             size = size or sympy.Symbol("m" + "'" * len(self._supports), integer=True, positive=True)
             self._supports.setdefault(size, (args[0], x))
-            return sympy.Sum(
-                self.expression(s.MUL(s.MASS(args[0], x), apply(args[1], x)), x), (INDEX, 1, size)
-            )
+            return sympy.Sum(self.expression(s.MUL(s.MASS(args[0], x), apply(args[1], x)), x), (INDEX, 1, size))
         if outcome is None or outcome not in term.free:
-            return self._named(term, lambda: sympy.Symbol(self._printer.show(term), **self._sign(term)))
+            return self._named(term, lambda: sympy.Symbol(self._name(term, "K"), **self._sign(term)))
         function = abstract(outcome, term)
         is_mass = head is s.MASS and outcome not in args[0].free
-        name = self._printer.show(args[0] if is_mass else function)
-        return self._named(function, lambda: sympy.Function(name, real=True, positive=is_mass or None)(INDEX))
+        shown, letter = (args[0], "q") if is_mass else (function, "f")
+        signs = {"positive": True} if is_mass else {"real": True}
+        return self._named(function, lambda: sympy.Function(self._name(shown, letter), **signs)(INDEX))
 
     def weight(self, size: Expression) -> Expression:
         """The mass of outcome i, in the sum of this size."""
@@ -83,26 +83,19 @@ class Dictionary:
             ordered = sorted(expression.as_ordered_terms(), key=lambda part: part.could_extract_minus_sign())
             total = back(ordered[0])
             for part in ordered[1:]:
-                total = (
-                    s.SUB(total, back(-part)) if part.could_extract_minus_sign() else s.ADD(total, back(part))
-                )
+                total = s.SUB(total, back(-part)) if part.could_extract_minus_sign() else s.ADD(total, back(part))
             return total
         if isinstance(expression, sympy.Sum):
             size = expression.limits[0][2]
             distribution, x = self._supports[size]
             return s.EXPECT(distribution, abstract(x, self.term(expression.function / self.weight(size), x)))
         if isinstance(expression, sympy.exp | sympy.log) or expression is sympy.E:
-            return (s.LOG if isinstance(expression, sympy.log) else s.EXP)(
-                back((expression.args or [sympy.S.One])[0])
-            )
+            return (s.LOG if isinstance(expression, sympy.log) else s.EXP)(back((expression.args or [sympy.S.One])[0]))
         return self._product(expression, back)
 
     def _product(self, expression: Expression, back: Callable[[Expression], Term]) -> Term:
         factors = sympy.Mul.make_args(expression)
-        if (
-            any(f.is_Pow and f.exp.is_Rational and f.exp.q == 2 for f in factors)
-            and expression.is_nonnegative
-        ):
+        if any(f.is_Pow and f.exp.is_Rational and f.exp.q == 2 for f in factors) and expression.is_nonnegative:
             return s.SQRT(back(expression**2))  # one root, as on paper
         numerator, denominator = sympy.fraction(expression)
         if denominator != 1:
@@ -114,6 +107,14 @@ class Dictionary:
         if expression.is_Pow and expression.exp == sympy.S.Half:
             return s.SQRT(back(expression.base))
         raise NoTerm(str(expression))
+
+    def _name(self, term: Term, letter: str) -> str:
+        text = self._printer.show(term)
+        if len(text) <= _LONGEST_NAME:
+            return text
+        name = f"{letter}_{sum(known.startswith(letter) for known in self.legend) + 1}"
+        self.legend[name] = text
+        return name
 
     def _sign(self, term: Term) -> dict[str, bool]:
         return {"positive": True} if self._is_positive(term) else {"real": True}

@@ -26,9 +26,7 @@ class Toolbox:
         """A lemma of the foundations, with a value for each of its leading variables."""
         if name not in self.core:
             raise Unavailable(name)
-        clause = next(
-            stage for stage in self.core[name].clauses if stage.conclusion.head not in (FORALL, IMPLIES)
-        )
+        clause = next(stage for stage in self.core[name].clauses if stage.conclusion.head not in (FORALL, IMPLIES))
         types: dict[Type, Type] = {}
         for unknown in clause.unknowns:
             match_type(unknown.type, values[unknown.name].type, types)

@@ -8,13 +8,10 @@ import pbverify
 
 from .output import finish, refusing_bad_input, showing_progress
 
-app = typer.Typer(
-    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 Paths = Annotated[
-    list[str] | None,
-    typer.Argument(help="Files or folders. By default, the shipped library.", metavar="[PATH]..."),
+    list[str] | None, typer.Argument(help="Files or folders. By default, the shipped library.", metavar="[PATH]...")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
@@ -27,9 +24,7 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _main(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     """Check PAC-Bayes derivations, refute false bounds, and compute certified reference values."""
 
@@ -38,9 +33,7 @@ def _main(
 def check(
     paths: Paths = None,
     as_json: AsJson = False,
-    verbose: Annotated[
-        bool, typer.Option("--verbose", "-v", help="Show every statement and figure.")
-    ] = False,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every statement and figure.")] = False,
 ) -> None:
     """Check the proofs, witnesses and printed figures in .proof files."""
     from ..report import terminal
@@ -65,6 +58,21 @@ def derive(
 
 
 @app.command()
+def test(
+    paths: Paths = None,
+    examples: Annotated[int, typer.Option(min=1, help="Random worlds for each claim.")] = 50,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same worlds.")] = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Run every axiom and theorem on random finite worlds. This can find a fault, but proves nothing."""
+    from ..report import terminal
+
+    with refusing_bad_input(as_json), showing_progress() as progress:
+        trials = pbverify.run_trials(*paths or [], examples=examples, seed=seed, progress=progress)
+    finish(trials.to_json() if as_json else terminal.trials(trials), trials.ok)
+
+
+@app.command()
 def report(
     out: Annotated[str, typer.Option("--out", help="The folder to write into.", metavar="DIR")],
     paths: Paths = None,
@@ -76,7 +84,5 @@ def report(
     with refusing_bad_input(as_json), showing_progress() as progress:
         verification = pbverify.check(*paths or [], progress=progress)
         files = [str(path) for path in pbverify.write_report(verification, out)]
-    lines = [Text(f"wrote {file}") for file in files] + [Text("The report has findings.")] * (
-        not verification.ok
-    )
+    lines = [Text(f"wrote {file}") for file in files] + [Text("The report has findings.")] * (not verification.ok)
     finish({"ok": verification.ok, "files": files} if as_json else lines, verification.ok)

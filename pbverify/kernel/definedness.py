@@ -4,35 +4,10 @@ The logic is total: `log(0)` is some real. A statement counts as proved only tog
 a formula which says that, read from left to right, it never uses such a value.
 """
 
+from . import symbols as s
 from .errors import KernelError
 from .rules import Definition, Postulate, Theorem
-from .symbols import (
-    AND,
-    BIND,
-    CEIL,
-    DIV,
-    EQ,
-    EXPECT,
-    IF,
-    IMPLIES,
-    LE,
-    LOG,
-    LT,
-    NOT,
-    OR,
-    PROD,
-    REWEIGHT,
-    SQRT,
-    SUM,
-    SUP,
-    TO_REAL,
-    TRUE,
-    ZERO,
-    conjunction,
-    exists,
-    forall,
-    in_support,
-)  # fmt: skip
+from .symbols import conjunction, exists, forall, in_support
 from .terms import Kind, Term, apply, number, variable
 from .types import REAL
 
@@ -71,7 +46,7 @@ class Domains:
         return rests_on
 
     def _licence_statement(self, definition: Definition, used: set[Definition]) -> Term:
-        domain = TRUE if definition.domain is None else definition.domain
+        domain = s.TRUE if definition.domain is None else definition.domain
         body = _given(domain, self._obligation(definition.body, used))
         statement = conjunction([self._obligation(domain, used), body])
         for parameter in reversed(definition.parameters):
@@ -85,31 +60,28 @@ class Domains:
         head, args = term.head, term.args
         if term.kind is Kind.LAMBDA:
             x = _argument_for(term)
-            return _each(x, TRUE, of(apply(term, x)))
-        if head is AND or head is IMPLIES:
+            return _each(x, s.TRUE, of(apply(term, x)))
+        if head is s.AND or head is s.IMPLIES:
             return conjunction([of(args[0]), _given(args[0], of(args[1]))])
-        if head is OR:
-            return conjunction([of(args[0]), _given(NOT(args[0]), of(args[1]))])
-        if head is IF:
-            return conjunction([of(args[0]), _given(args[0], of(args[1])), _given(NOT(args[0]), of(args[2]))])
-        if head in (EXPECT, BIND, REWEIGHT, SUM, PROD, SUP):
+        if head is s.OR:
+            return conjunction([of(args[0]), _given(s.NOT(args[0]), of(args[1]))])
+        if head is s.IF:
+            return conjunction([of(args[0]), _given(args[0], of(args[1])), _given(s.NOT(args[0]), of(args[2]))])
+        if head in (s.EXPECT, s.BIND, s.REWEIGHT, s.SUM, s.PROD, s.SUP):
             over, body = args
             x = _argument_for(body)
-            if head is SUP:
+            if head is s.SUP:
                 inside, bound = apply(over, x), variable("b", REAL)
-                needs = [
-                    exists(x, inside),
-                    exists(bound, forall(x, _given(inside, LE(apply(body, x), bound)))),
-                ]
-            elif head is SUM or head is PROD:
-                inside, needs = LT(TO_REAL(x), TO_REAL(over)), []
+                needs = [exists(x, inside), exists(bound, forall(x, _given(inside, s.LE(apply(body, x), bound))))]
+            elif head is s.SUM or head is s.PROD:
+                inside, needs = s.LT(s.TO_REAL(x), s.TO_REAL(over)), []
             else:
                 inside, needs = in_support(x, over), []
-            if head is REWEIGHT:
-                needs = [_each(x, inside, LE(ZERO, apply(body, x))), LT(ZERO, EXPECT(over, body))]
+            if head is s.REWEIGHT:
+                needs = [_each(x, inside, s.LE(s.ZERO, apply(body, x))), s.LT(s.ZERO, s.EXPECT(over, body))]
             return conjunction([of(over), _each(x, inside, of(apply(body, x))), *needs])
         if isinstance(head, Definition):
-            domain = TRUE if head.domain is None else head.at(head.domain, args)
+            domain = s.TRUE if head.domain is None else head.at(head.domain, args)
             if head in self._licences:
                 used.add(head)
                 return conjunction([*map(of, args), domain])
@@ -117,14 +89,14 @@ class Domains:
             values = [of(arg) for arg in args if arg.kind is not Kind.LAMBDA]
             return conjunction([*values, of(domain), domain, of(head.at(head.body, args))])
         needs = [of(arg) for arg in args]
-        if head is DIV and not (args[1].kind is Kind.NUMBER and args[1].head):
-            needs.append(NOT(EQ(args[1], ZERO)))
-        elif head is LOG:
-            needs.append(LT(ZERO, args[0]))
-        elif head is SQRT:
-            needs.append(LE(ZERO, args[0]))
-        elif head is CEIL:
-            needs.append(LT(number(-1), args[0]))
+        if head is s.DIV and not (args[1].kind is Kind.NUMBER and args[1].head):
+            needs.append(s.NOT(s.EQ(args[1], s.ZERO)))
+        elif head is s.LOG:
+            needs.append(s.LT(s.ZERO, args[0]))
+        elif head is s.SQRT:
+            needs.append(s.LE(s.ZERO, args[0]))
+        elif head is s.CEIL:
+            needs.append(s.LT(number(-1), args[0]))
         return conjunction(needs)
 
 
@@ -138,8 +110,8 @@ def _argument_for(function: Term) -> Term:
 
 
 def _given(condition: Term, need: Term) -> Term:
-    return need if TRUE in (condition, need) else IMPLIES(condition, need)
+    return need if s.TRUE in (condition, need) else s.IMPLIES(condition, need)
 
 
 def _each(x: Term, condition: Term, need: Term) -> Term:
-    return TRUE if need == TRUE else forall(x, _given(condition, need))
+    return s.TRUE if need == s.TRUE else forall(x, _given(condition, need))

@@ -136,6 +136,7 @@ def transport(equation: Theorem, theorem: Theorem) -> Theorem:
 
 def congruence(shape: Term, equations: Sequence[Theorem]) -> Theorem:
     """Γi ⊢ ai = bi  ⟹  Γ1, …, Γn ⊢ f(a1, …, an) = f(b1, …, bn),  where f is the head of `shape`"""
+    equations = tuple(equations)
     sides = [_parts(equation, EQ) for equation in equations]
     left, right = (with_args(shape, [pair[side] for pair in sides]) for side in (0, 1))
     return _derive(EQ(left, right), equations)
@@ -171,9 +172,7 @@ class Definition(Symbol):
 
     def at(self, template: Term, args: Sequence[Term]) -> Term:
         """The body or the domain, for these arguments."""
-        types = {
-            old: new for old, new in self.type_instance([arg.type for arg in args]).items() if old != new
-        }
+        types = {old: new for old, new in self.type_instance([arg.type for arg in args]).items() if old != new}
         return substitute(template, dict(zip(self.parameters, args, strict=True)), types)
 
 
@@ -193,6 +192,7 @@ def ring(left: Term, right: Term) -> Theorem:
 
 def arithmetic(premises: Sequence[Theorem], goal: Term, method: solver.Method = "linear") -> Theorem:
     """Γi ⊢ pi  ⟹  Γ1, …, Γn ⊢ q,  where Z3 finds `p1 and … and pn and not q` unsatisfiable"""
+    premises = tuple(premises)
     theorem = _derive(goal, premises)
     solver.require_entailment([premise.conclusion for premise in premises], goal, method)
     return theorem

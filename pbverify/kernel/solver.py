@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Literal
 
-from .errors import OutOfTime, Undecided
+from .errors import OutOfTime, Satisfiable, Undecided
 from .polynomial import Monomial, expand
 from .symbols import AND, DIV, EQ, FALSE, IF, IMPLIES, LE, LT, NOT, OR, TRUE
 from .terms import Term
@@ -23,6 +23,7 @@ CLOCK_SECONDS = 10  # a backstop: the resource count alone does not bound the ti
 MAX_SCRIPT_LENGTH = 500_000
 
 _OPERATORS = {NOT: "not", AND: "and", OR: "or", IMPLIES: "=>", EQ: "=", LE: "<=", LT: "<", IF: "ite"}
+_CONSTANTS = {TRUE: "true", FALSE: "false"}
 
 
 def require_entailment(premises: Sequence[Term], goal: Term, method: Method) -> None:
@@ -30,8 +31,9 @@ def require_entailment(premises: Sequence[Term], goal: Term, method: Method) -> 
     for formula in [*premises, NOT(goal)]:
         problem.require(problem.translate(formula))
     script = "\n".join(problem.lines)
-    if len(script) > MAX_SCRIPT_LENGTH or not _is_unsatisfiable(script, method):
-        raise Undecided("arithmetic does not confirm the claim")
+    answer = _solve(script, method) if len(script) <= MAX_SCRIPT_LENGTH else "unknown"
+    if answer != "unsat":
+        raise (Satisfiable if answer == "sat" else Undecided)("arithmetic does not confirm the claim")
 
 
 class _Problem:
@@ -40,7 +42,7 @@ class _Problem:
     def __init__(self, linear: bool) -> None:
         self.linear = linear
         self.lines: list[str] = []
-        self.names: dict[Term | Monomial, str] = {}
+        self.names: dict[Term | Monomial, str] = dict(_CONSTANTS.items())
 
     def require(self, formula: str) -> None:
         self.lines.append(f"(assert {formula})")
@@ -48,9 +50,7 @@ class _Problem:
     def translate(self, term: Term) -> str:
         if term.type != BOOL:
             products = [self._product(monomial, c) for monomial, c in expand(term).items()]
-            return f"(+ 0.0 0.0 {' '.join(products)})"
-        if term in (TRUE, FALSE):
-            return "true" if term == TRUE else "false"
+            return f"(+ {' '.join(products)})" if len(products) > 1 else products[0] if products else "0.0"
         return self._operation(term) if term.head in _OPERATORS else self._atom(term)
 
     def _operation(self, term: Term) -> str:
@@ -60,9 +60,11 @@ class _Problem:
         factors = [self._atom(atom) for atom, exponent in monomial for _ in range(exponent)]
         if self.linear and len(factors) > 1:
             factors = [self.names.get(monomial) or self._declare(monomial, "Real")]
-        size = f"(/ {abs(coefficient.numerator)}.0 {coefficient.denominator}.0)"
-        signed = size if coefficient > 0 else f"(- {size})"
-        return f"(* {signed} {' '.join(factors)})" if factors else signed
+        top, bottom = coefficient.numerator, coefficient.denominator
+        if (top, bottom) != (1, 1) or not factors:
+            size = f"(/ {abs(top)}.0 {bottom}.0)"
+            factors.insert(0, size if top > 0 else f"(- {size})")
+        return f"(* {' '.join(factors)})" if len(factors) > 1 else factors[0]
 
     def _declare(self, key: Term | Monomial, sort: str) -> str:
         name = self.names[key] = f"v{len(self.names)}"
@@ -86,7 +88,7 @@ class _Problem:
 
 
 @lru_cache(maxsize=20_000)
-def _is_unsatisfiable(script: str, method: Method) -> bool:
+def _solve(script: str, method: Method) -> str:
     import z3
 
     # A fresh context keeps the answer independent of earlier problems.
@@ -97,4 +99,4 @@ def _is_unsatisfiable(script: str, method: Method) -> bool:
     answer = engine.check()
     if answer == z3.unknown and "timeout" in engine.reason_unknown():
         raise OutOfTime(f"Z3 was stopped by the clock after {CLOCK_SECONDS} s")
-    return bool(answer == z3.unsat)
+    return str(answer)

@@ -18,6 +18,7 @@ from .types import NAT, REAL, Type, function, match_type, substitute_type
 
 MAX_SIZE = 200_000
 MAX_DEPTH = 400
+RESERVED_SERIALS = 10**15  # from here on, serial numbers are the caller's to give out
 
 _serials = itertools.count(1)
 
@@ -47,8 +48,7 @@ class Symbol:
     def type_instance(self, argument_types: Sequence[Type]) -> dict[Type, Type]:
         mapping: dict[Type, Type] = {}
         if len(argument_types) != len(self.parameter_types) or not all(
-            match_type(wanted, got, mapping)
-            for wanted, got in zip(self.parameter_types, argument_types, strict=True)
+            match_type(wanted, got, mapping) for wanted, got in zip(self.parameter_types, argument_types, strict=True)
         ):
             raise KernelError(f"the arguments of {self.name} have the wrong types")
         return mapping
@@ -71,9 +71,10 @@ class Term:
         free: frozenset[Term] = frozenset()
         for arg in args:
             size += arg.size
-            depth = max(depth, arg.depth)
+            depth = arg.depth if arg.depth > depth else depth
             loose |= arg.loose
-            free = free | arg.free if free else arg.free
+            if not arg.free <= free:
+                free = arg.free if free <= arg.free else free | arg.free
         if size > MAX_SIZE or depth >= MAX_DEPTH:
             raise TooLarge(f"a term has more than {MAX_SIZE} parts or {MAX_DEPTH} levels")
         label = head.serial if kind is Kind.SYMBOL else head
@@ -87,9 +88,7 @@ class Term:
         self.free: frozenset[Term] = frozenset([self]) if kind is Kind.VARIABLE else free
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (
-            isinstance(other, Term) and self._hash == other._hash and self.key == other.key
-        )
+        return self is other or (isinstance(other, Term) and self._hash == other._hash and self.key == other.key)
 
     def __hash__(self) -> int:
         return self._hash
@@ -97,6 +96,8 @@ class Term:
 
 def variable(name: str, type_: Type, serial: int | None = None) -> Term:
     """A new variable, unlike every other unless `serial` is given."""
+    if serial is not None and next(_serials) <= serial < RESERVED_SERIALS:
+        raise KernelError("this serial number belongs to a variable that is yet to be made")
     return Term(Kind.VARIABLE, next(_serials) if serial is None else serial, (), type_, name)
 
 
@@ -129,7 +130,7 @@ def abstract(bound: Term, body: Term) -> Term:
         inner = depth + (term.kind is Kind.LAMBDA)
         return _rebuild(term, [walk(arg, inner) for arg in term.args], term.type)
 
-    return _lambda(walk(*_closed(body), 0), function(bound.type, body.type), bound.name)
+    return _lambda(walk(_closed(body)[0], 0), function(bound.type, body.type), bound.name)
 
 
 def with_args(term: Term, args: Sequence[Term]) -> Term:
@@ -138,8 +139,8 @@ def with_args(term: Term, args: Sequence[Term]) -> Term:
         return apply(*args)
     if term.kind is not Kind.SYMBOL:
         raise KernelError("only an application has arguments")
-    result: Term = term.head(*args)
-    return result
+    symbol: Symbol = term.head
+    return symbol(*args)
 
 
 def substitute(term: Term, values: Mapping[Term, Term], types: Mapping[Type, Type] | None = None) -> Term:

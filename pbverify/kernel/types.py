@@ -62,6 +62,4 @@ def match_type(pattern: Type, actual: Type, mapping: dict[Type, Type]) -> bool:
         return mapping.setdefault(pattern, actual) == actual
     if actual.is_variable or pattern.name != actual.name:
         return False
-    return all(
-        match_type(part, other, mapping) for part, other in zip(pattern.args, actual.args, strict=True)
-    )
+    return all(match_type(part, other, mapping) for part, other in zip(pattern.args, actual.args, strict=True))

@@ -18,18 +18,7 @@ _MEMBERS = {
     "witness": {"carrier", "let", "try"},
 }
 _STEPS = frozenset(
-    [
-        "fix",
-        "assume",
-        "let",
-        "have",
-        "conclude",
-        "conclude_from",
-        "admit",
-        "admit_goal",
-        "on_event",
-        "on_events",
-    ]
+    ["fix", "assume", "let", "have", "conclude", "conclude_from", "admit", "admit_goal", "on_event", "on_events"]
 ) | {"choose", "obtain", "take", "case", "derive", "optimize"}
 _STEPS_WITH_PROOFS = frozenset(["have", "on_event", "case", "obtain"])
 _MAX_PROOF_DEPTH = 40
@@ -54,9 +43,7 @@ class Proof:
     qed: Node
 
     def has_step(self, *kinds: str) -> bool:
-        return any(
-            step.head.kind in kinds or (step.proof and step.proof.has_step(*kinds)) for step in self.steps
-        )
+        return any(step.head.kind in kinds or (step.proof and step.proof.has_step(*kinds)) for step in self.steps)
 
 
 def group(lines: list[Node]) -> list[Block]:
@@ -86,9 +73,7 @@ def _misplaced(line: Node) -> str:
     word = line.span.text.split()[0]
     if line.kind in ("proof", "qed"):
         return f"this `{word}` has no {'theorem or step to prove' if word == 'proof' else '`proof` to end'}"
-    homes = [
-        f"`{'theorem' if kind == 'claim' else kind}`" for kind, held in _MEMBERS.items() if line.kind in held
-    ]
+    homes = [f"`{'theorem' if kind == 'claim' else kind}`" for kind, held in _MEMBERS.items() if line.kind in held]
     places = [f"under {' or '.join(homes)}"] if homes else []
     places += ["between `proof` and `qed`"] if line.kind in _STEPS else []
     return f"this `{word}` line belongs {', or '.join(places)}"

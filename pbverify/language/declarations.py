@@ -11,7 +11,8 @@ from ..kernel.symbols import AND
 from ..kernel.terms import Term
 from ..kernel.types import BOOL, type_variable
 from .blocks import Block
-from .elaborate import as_real, elaborate, elaborate_abbreviation, elaborate_binders, elaborate_let
+from .conversions import as_real
+from .elaborate import elaborate, elaborate_abbreviation, elaborate_binders, elaborate_let
 from .logic import Assumed, Defined, Fixed, Premise, close, formulas_of, in_order, variables_of
 from .scope import PRIMITIVE_SCOPE, Claim, Scope, suggestion
 from .source import Span
@@ -54,8 +55,10 @@ def declare_givens(line: Node, scope: Scope) -> Scope:
     for premise in premises:
         if isinstance(premise, Fixed):
             givens[premise.variable] = ()
+        elif mentioned := [given for given in givens if given in premise.formula.free]:
+            givens[mentioned[-1]] += (premise.formula,)
         else:
-            givens[next(reversed(givens))] += (premise.formula,)
+            raise line.error("each condition of a `given` line is about a variable of that line")
     return Scope(names={given.name: given for given in givens}, givens=givens)
 
 
@@ -63,15 +66,11 @@ def declare_definition(block: Block, scope: Scope, is_core: bool) -> DefinitionS
     line = block.head
     parameters, body = elaborate_abbreviation(line, scope)
     body = body if line[0][2] else as_real(body)
-    conditions = [
-        elaborate(found[0], scope.bind_variables(parameters), BOOL) for found in block.lines("requires")
-    ]
+    conditions = [elaborate(found[0], scope.bind_variables(parameters), BOOL) for found in block.lines("requires")]
     domain = _all_of(conditions) if conditions else None
     implicit = in_order((body.free | (domain.free if domain else frozenset())) - set(parameters))
     try:
-        symbol = Defined(
-            line.word, implicit + parameters, body, domain, len(implicit), line.word if is_core else ""
-        )
+        symbol = Defined(line.word, implicit + parameters, body, domain, len(implicit), line.word if is_core else "")
     except KernelError as error:
         raise line.error(f"`{line.word}` cannot be defined: {error}") from None
     return DefinitionSite(symbol, scope, line.span, _at_most_one(block, "defined"))
@@ -114,6 +113,7 @@ def declare_claim(block: Block, scope: Scope, shipped: bool) -> Claim:
         scope=scope,
         span=block.head.span,
         lines=tuple(lines),
+        conclusions=tuple(zip(conclusions, [line[0] for line in block.lines("formula")], strict=True)),
         proof=block.proof,
         defined_by=_at_most_one(block, "defined"),
         expected=_expectation(block),
@@ -135,11 +135,10 @@ def _standing_premises(formulas: Iterable[Term], scope: Scope) -> list[Premise]:
             if given in scope.givens:
                 needed.add(given)
                 pending += scope.givens[given]
-    return [
-        premise
-        for given in in_order(needed)
-        for premise in (Fixed(given), *map(Assumed, scope.givens[given]))
-    ]
+    premises: list[Premise] = []
+    for given in in_order(needed):
+        premises += [Fixed(given), *map(Assumed, scope.givens[given])]
+    return premises
 
 
 def _at_most_one(block: Block, kind: str) -> Node | None:
@@ -159,7 +158,5 @@ def _expectation(block: Block) -> tuple[str, ...]:
     others = DERIVATION_VERDICTS + PROBLEM_CODES
     for word, node in zip(words[1:], line.children[1:], strict=True):
         if word not in others:
-            raise node.error(
-                f"`{word}` is no verdict on a derivation, and no problem code{suggestion(word, others)}"
-            )
+            raise node.error(f"`{word}` is no verdict on a derivation, and no problem code{suggestion(word, others)}")
     return words

@@ -10,29 +10,10 @@ from functools import reduce
 from ..kernel import symbols as s
 from ..kernel.errors import KernelError
 from ..kernel.terms import Kind, Symbol, Term, abstract, apply, number, variable
-from ..kernel.types import (
-    BOOL,
-    NAT,
-    REAL,
-    Type,
-    dist,
-    function,
-    match_type,
-    product,
-    substitute_type,
-    type_variables,
-)  # fmt: skip
-from .logic import (
-    Assumed,
-    Defined,
-    Fixed,
-    Listing,
-    Premise,
-    close,
-    close_existentially,
-    open_binder,
-    variables_of,
-)
+from ..kernel.types import BOOL, NAT, REAL, Type, dist, function, match_type, substitute_type, type_variables
+from .binders import annotation_for, new_names, refuse_doubtful
+from .conversions import as_real, coerce, elaborate_type, with_real_result
+from .logic import Assumed, Defined, Fixed, Listing, Premise, close, close_existentially, variables_of
 from .printer import show_type
 from .scope import Scope, suggestion
 from .source import InputError
@@ -56,65 +37,21 @@ def elaborate(node: Node, scope: Scope, expected: Type | None = None) -> Term:
         raise node.error(str(error)) from None
     if converted is None:
         assert expected is not None
-        raise node.error(
-            f"`{_quote(node)}` has type {show_type(term.type)}, but {show_type(expected)} is needed"
-        )
+        raise node.error(f"`{_quote(node)}` has type {show_type(term.type)}, but {show_type(expected)} is needed")
     return converted
 
 
-def coerce(term: Term, wanted: Type) -> Term | None:
-    """The term at type `wanted`, reading whole numbers as reals where that helps."""
-    if term.type == wanted:
-        return term
-    if term.type == NAT and wanted == REAL:
-        return as_real(term)
-    if term.type.is_function and wanted.is_function and term.type.args[0] == wanted.args[0]:
-        bound, body = open_binder(term)
-        converted = coerce(body, wanted.args[1])
-        return None if converted is None else abstract(bound, converted)
-    return None
-
-
-def as_real(term: Term) -> Term:
-    if term.type != NAT:
-        return term
-    if term.kind is Kind.NUMBER:
-        return number(term.head)
-    if term.head in (s.NAT_ADD, s.NAT_MUL):
-        return (s.ADD if term.head is s.NAT_ADD else s.MUL)(*map(as_real, term.args))
-    return s.IF(*map(as_real, term.args)) if term.head is s.IF else s.TO_REAL(term)
-
-
-def elaborate_type(node: Node, scope: Scope) -> Type:
-    if node.kind != "named_type":
-        parts = [elaborate_type(child, scope) for child in node]
-        return function(*parts) if node.kind == "function_type" else product(*parts)
-    if node.word in ("Dist", "Set"):
-        if not node[1]:
-            raise node.error(f"`{node.word}` needs a type, as in `{node.word}(H)`")
-        inner = elaborate_type(node[1], scope)
-        return dist(inner) if node.word == "Dist" else function(inner, BOOL)
-    if node.word not in scope.types:
-        advice = (
-            suggestion(node.word, [*scope.types, "Dist", "Set"]) or f"; declare it with `type {node.word}`"
-        )
-        raise node.error(f"unknown type `{node.word}`{advice}")
-    if node[1]:
-        raise node.error(f"the type `{node.word}` takes no argument")
-    return scope.types[node.word]
-
-
 def elaborate_parameters(node: Node, scope: Scope, expected: Type | None = None) -> list[Term]:
-    """Variables for `x, y : T, z`. A type also covers the bare names just before it."""
+    """Variables for `x, y : T, z`."""
     variables: list[Term] = []
     for index, (name, _) in enumerate(node):
-        annotation = next((later[1] for later in node.children[index:] if later[1]), None)
+        annotation = annotation_for(node.children, index, scope)
         type_ = scope.usual_type(name.word)
         if expected is not None and expected.is_function:
             type_, expected = expected.args
         if any(found.name == name.word for found in variables):
             raise name.error(f"`{name.word}` is a parameter twice")
-        if annotation and (node[index][1] or not _has_usual_type(name.word, scope)):
+        if annotation:
             type_ = elaborate_type(annotation, scope)
         variables.append(variable(name.word, type_))
     return variables
@@ -143,30 +80,23 @@ def elaborate_binders(
     A condition on a variable in `known` does not bind it again. `types` are those that the goal asks for.
     """
     premises: list[Premise] = []
-    for index, (item, annotation) in enumerate(node):
+    for index, (item, _) in enumerate(node):
         introduced = variables_of(premises)
-        subjects = _subjects(item, scope)
-        if item.kind != "NAME" and not annotation:
-            subjects = [name for name in subjects if scope.names.get(name) not in [*known, *introduced]]
-        elif any(found.name in subjects for found in introduced):
-            raise item.error(f"`{subjects[0]}` is introduced twice")
-        if annotation and not subjects:
-            raise item.error("only a new variable can be given a type")
-        if item.kind == "NAME" and not annotation and not _has_usual_type(item.word, scope):
-            shared = next(
-                (later for later in node.children[index:] if later[1] or later[0].kind != "NAME"), None
-            )
-            annotation = shared[1] if shared and shared[0].kind == "NAME" else annotation
-        for position, name in enumerate(subjects, len(introduced)):
+        annotation = annotation_for(node.children, index, scope)
+        new: list[Term] = []
+        for position, name in enumerate(new_names(node.children, index, scope, introduced, known), len(introduced)):
             if annotation:
                 type_ = elaborate_type(annotation, scope)
             else:
                 type_ = types[position] if position < len(types) else _implied_type(name, item, scope)
-            new = variable(name, type_)
-            premises.append(Fixed(new))
-            scope = scope.bind(name, new)
+            new.append(variable(name, type_))
+        premises += map(Fixed, new)
+        scope = scope.bind_variables(new)
         if item.kind != "NAME":
-            premises.append(Assumed(elaborate(item, scope, BOOL)))
+            condition = elaborate(item, scope, BOOL)
+            premises.append(Assumed(condition))
+            if new and not types:
+                refuse_doubtful(node.children, index, new[0], condition, introduced[-1] if introduced else None, scope)
     return premises, scope
 
 
@@ -175,11 +105,7 @@ def relate(sign: Node, left: Term, right: Term, scope: Scope) -> Term:
     if word == "in":
         if right.type.is_dist and (member := coerce(left, right.type.args[0])):
             return s.in_support(member, right)
-        if (
-            right.type.is_function
-            and right.type.args[1] == BOOL
-            and (member := coerce(left, right.type.args[0]))
-        ):
+        if right.type.is_function and right.type.args[1] == BOOL and (member := coerce(left, right.type.args[0])):
             return apply(right, member)
     elif word == "<<":
         if left.type == right.type and left.type.is_dist:
@@ -210,23 +136,8 @@ def _quote(node: Node) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
-def _has_usual_type(name: str, scope: Scope) -> bool:
-    return scope.usual_type(name) != REAL
-
-
 def _abstract_all(variables: Sequence[Term], body: Term) -> Term:
     return reduce(lambda inner, bound: abstract(bound, inner), reversed(variables), body)
-
-
-def _subjects(item: Node, scope: Scope) -> list[str]:
-    """The names that a binder introduces: `x` in `x`, `x > 0`, `0 < x` and `0 < x < 1`."""
-    if item.kind != "chain":
-        return [item.word] if item.kind == "NAME" else []
-    operands = item.children[::2]
-    candidates = operands[1:-1] if len(operands) > 2 else operands
-    names = list(dict.fromkeys(operand.word for operand in candidates if operand.kind == "NAME"))
-    new = [name for name in names if name not in scope.names]
-    return (new if len(operands) > 2 else new[:1]) or names[:1]
 
 
 def _implied_type(name: str, item: Node, scope: Scope) -> Type:
@@ -278,16 +189,9 @@ def _call(node: Node, scope: Scope, expected: Type | None) -> Term:
 
 
 def _call_symbol(
-    symbol: Symbol,
-    head: Node,
-    settings: Mapping[str, Node],
-    args: list[Node],
-    scope: Scope,
-    expected: Type | None,
+    symbol: Symbol, head: Node, settings: Mapping[str, Node], args: list[Node], scope: Scope, expected: Type | None
 ) -> Term:
-    implicit = (
-        [found.name for found in symbol.parameters[: symbol.implicit]] if isinstance(symbol, Defined) else []
-    )
+    implicit = [found.name for found in symbol.parameters[: symbol.implicit]] if isinstance(symbol, Defined) else []
     for name, value in settings.items():
         if name not in implicit:
             raise value.error(f"`{symbol.name}` does not depend on `{name}`{suggestion(name, implicit)}")
@@ -304,9 +208,7 @@ def _call_symbol(
         value_term = elaborate(node, scope, substitute_type(wanted, types) if is_known else None)
         values.append(_fit(value_term, wanted, types, node, symbol.name))
     missing = symbol.parameter_types[len(values) :]
-    if missing and (
-        args or any(found not in types for wanted in missing for found in type_variables(wanted))
-    ):
+    if missing and (args or any(found not in types for wanted in missing for found in type_variables(wanted))):
         count = len(symbol.parameter_types) - len(implicit)
         raise head.error(f"`{symbol.name}` takes {count} argument{'s' * (count != 1)}, not {len(args)}")
     rest = [variable("", substitute_type(wanted, types)) for wanted in missing]
@@ -314,7 +216,7 @@ def _call_symbol(
 
 
 def _fit(value: Term, wanted: Type, types: dict[Type, Type], node: Node, owner: str) -> Term:
-    for candidate in (value, coerce(value, _with_real_result(value.type)) or value):
+    for candidate in (value, coerce(value, with_real_result(value.type)) or value):
         attempt = dict(types)
         if match_type(wanted, candidate.type, attempt):
             types.update(attempt)
@@ -323,12 +225,6 @@ def _fit(value: Term, wanted: Type, types: dict[Type, Type], node: Node, owner: 
     raise node.error(
         f"`{name}` has type {show_type(value.type)}, but `{owner}` needs {show_type(substitute_type(wanted, types))}"
     )
-
-
-def _with_real_result(type_: Type) -> Type:
-    if type_.is_function:
-        return function(type_.args[0], _with_real_result(type_.args[1]))
-    return REAL if type_ == NAT else type_
 
 
 def _apply_all(head: Node, operator: Term, args: Sequence[Node], scope: Scope) -> Term:
@@ -351,9 +247,7 @@ def _apply_all(head: Node, operator: Term, args: Sequence[Node], scope: Scope) -
 def _distribution_at(node: Node, scope: Scope) -> Term:
     distribution = elaborate(node, scope)
     if not distribution.type.is_dist:
-        raise node.error(
-            f"`{_quote(node)}` has type {show_type(distribution.type)}, but a distribution is needed"
-        )
+        raise node.error(f"`{_quote(node)}` has type {show_type(distribution.type)}, but a distribution is needed")
     return distribution
 
 
@@ -399,9 +293,7 @@ def _quantifier(node: Node, scope: Scope, expected: Type | None) -> Term:
     premises, inner = elaborate_binders(node[0], scope)
     if not isinstance(premises[0], Fixed):
         raise node[0].error("a quantifier starts with a variable, as in `for all x > 0: ...`")
-    return (close if node.kind == "forall" else close_existentially)(
-        premises, elaborate(node[1], inner, BOOL)
-    )
+    return (close if node.kind == "forall" else close_existentially)(premises, elaborate(node[1], inner, BOOL))
 
 
 def _function(node: Node, scope: Scope, expected: Type | None) -> Term:
@@ -418,13 +310,8 @@ def _set_builder(node: Node, scope: Scope, expected: Type | None) -> Term:
 def _alike(nodes: Sequence[Node], scope: Scope, expected: Type | None) -> list[Term]:
     """Terms of one type: the expected one, or else the widest of theirs."""
     terms = [elaborate(node, scope, expected) for node in nodes]
-    widest = next(
-        (term.type for term in terms if all(coerce(other, term.type) for other in terms)), terms[0].type
-    )
-    return [
-        coerce(term, widest) or elaborate(node, scope, widest)
-        for term, node in zip(terms, nodes, strict=True)
-    ]
+    widest = next((term.type for term in terms if all(coerce(other, term.type) for other in terms)), terms[0].type)
+    return [coerce(term, widest) or elaborate(node, scope, widest) for term, node in zip(terms, nodes, strict=True)]
 
 
 def _listing(node: Node, scope: Scope, expected: Type | None) -> Term:
@@ -441,9 +328,7 @@ def _listing(node: Node, scope: Scope, expected: Type | None) -> Term:
     if not is_table and node.word == "uniform" and not any(has_values):
         values = [number(Fraction(1, len(keys)))] * len(keys)
     elif all(has_values) and (is_table or node.word == "dist"):
-        values = _alike(
-            [entry[1] for entry in entries], scope, (parts[1] if parts else None) if is_table else REAL
-        )
+        values = _alike([entry[1] for entry in entries], scope, (parts[1] if parts else None) if is_table else REAL)
     else:
         raise node.error("write `{a: x, b: y}`, `{a, b}`, `dist{a: p, b: q}` or `uniform{a, b}`")
     result = function(keys[0].type, values[0].type) if is_table else dist(keys[0].type)
@@ -453,10 +338,7 @@ def _listing(node: Node, scope: Scope, expected: Type | None) -> Term:
 
 def _chain(node: Node, scope: Scope, expected: Type | None) -> Term:
     operands = [elaborate(operand, scope) for operand in node.children[::2]]
-    links = [
-        relate(sign, a, b, scope)
-        for sign, a, b in zip(node.children[1::2], operands, operands[1:], strict=False)
-    ]
+    links = [relate(sign, a, b, scope) for sign, a, b in zip(node.children[1::2], operands, operands[1:], strict=False)]
     return reduce(lambda rest, link: s.AND(link, rest), reversed(links))
 
 
@@ -465,9 +347,7 @@ def _whole_or_real(whole: Symbol, real: Symbol) -> Callable[[Node, Scope, Type |
         terms = [elaborate(child, scope) for child in node]
         if all(term.type == NAT for term in terms):
             return whole(*terms)
-        return real(
-            *[coerce(t, REAL) or elaborate(child, scope, REAL) for t, child in zip(terms, node, strict=True)]
-        )
+        return real(*[coerce(t, REAL) or elaborate(child, scope, REAL) for t, child in zip(terms, node, strict=True)])
 
     return rule
 
@@ -483,11 +363,7 @@ def _power(node: Node, scope: Scope, expected: Type | None) -> Term:
     base, exponent = coerce(base, REAL) or elaborate(node[0], scope, REAL), elaborate(node[1], scope)
     if exponent.type == NAT:
         return s.POWER(base, exponent)
-    if (
-        exponent.head is s.NEG
-        and (size := exponent.args[0]).kind is Kind.NUMBER
-        and size.head.denominator == 1
-    ):
+    if exponent.head is s.NEG and (size := exponent.args[0]).kind is Kind.NUMBER and size.head.denominator == 1:
         return s.DIV(s.ONE, s.POWER(base, number(size.head, NAT)))
     return _core("real_power", node, scope)(base, elaborate(node[1], scope, REAL))
 

@@ -10,19 +10,10 @@ from ..kernel import symbols as s
 from ..kernel.terms import Term, substitute, variable
 from ..kernel.types import BOOL, REAL, Type, match_type, substitute_type, type_variable
 from .blocks import Block
+from .conversions import coerce
 from .declarations import declare_types
-from .elaborate import coerce, elaborate, elaborate_let, settings_of
-from .logic import (
-    Assumed,
-    Premise,
-    as_confidence,
-    binders_in,
-    conjuncts,
-    in_order,
-    open_binder,
-    strip,
-    type_variables_in,
-)
+from .elaborate import elaborate, elaborate_let, settings_of
+from .logic import Assumed, Premise, as_confidence, binders_in, in_order, open_binder, strip, type_variables_in
 from .printer import show_type
 from .scope import Claim, Scope, suggestion
 from .source import Span
@@ -87,9 +78,7 @@ def declare_example(block: Block, scope: Scope) -> Example:
         elif line.kind in ("figure", "value"):
             if line.word in quantities:
                 raise line[0].error(f"this example already has a quantity `{line.word}`")
-            quantities[line.word] = (
-                _figure(line, scope) if line.kind == "figure" else _quantity(line, line[1], scope)
-            )
+            quantities[line.word] = _figure(line, scope) if line.kind == "figure" else _quantity(line, line[1], scope)
     name, title = block.head
     return Example(
         name.word, title.value, tuple(block.notes), block.head.span, carriers, tuple(inputs),
@@ -101,16 +90,12 @@ def declare_witness(block: Block, scope: Scope) -> Witness:
     claim = _claim_named(block.head[0], scope)
     parameters = {parameter.name: parameter for parameter in claim.parameters}
     if len(parameters) < len(claim.parameters):
-        raise block.head.error(
-            f"two parameters of `{claim.name}` share a name, so a witness cannot tell them apart"
-        )
+        raise block.head.error(f"two parameters of `{claim.name}` share a name, so a witness cannot tell them apart")
     names = {name: meaning for name, meaning in scope.names.items() if meaning not in scope.givens}
     scope, carriers = _declare_carriers(block, replace(scope, names=names))
     for needed in type_variables_in(claim.statement):
         if needed not in carriers:
-            raise block.head.error(
-                f"the witness needs the elements of {needed.name}: `type {needed.name} = {{...}}`"
-            )
+            raise block.head.error(f"the witness needs the elements of {needed.name}: `type {needed.name} = {{...}}`")
     values: dict[Term, tuple[Term, Span]] = {}
     tries: dict[str, tuple[Term, ...]] = {}
     inner = binders_in(claim.conclusion)
@@ -119,12 +104,15 @@ def declare_witness(block: Block, scope: Scope) -> Witness:
             parameter = parameters.get(line.word)
             scope = elaborate_let(line, scope, parameter.type if parameter else None)
             if parameter:
-                values[parameter] = (_term_named(line.word, scope), line.span)
+                term = _term_named(line.word, scope)
+                value = coerce(term, parameter.type)
+                if value is None:
+                    types = f"{show_type(term.type)} here, but {show_type(parameter.type)}"
+                    raise line.error(f"`{line.word}` has type {types} in `{claim.name}`")
+                values[parameter] = (value, line.span)
         elif line.kind == "try":
             if line.word not in inner:
-                raise line[0].error(
-                    f"`{claim.name}` binds no variable `{line.word}`{suggestion(line.word, inner)}"
-                )
+                raise line[0].error(f"`{claim.name}` binds no variable `{line.word}`{suggestion(line.word, inner)}")
             visible = Scope(names={name: found for name, found in inner.items() if name != line.word})
             known = replace(scope, names={**visible.names, **scope.names})
             tries[line.word] = (*tries.get(line.word, ()), elaborate(line[1], known, inner[line.word].type))
@@ -196,17 +184,18 @@ def _side_of_theorem(line: Node, node: Node, scope: Scope) -> Quantity:
     """`right(theorem)`: a side of the theorem's comparison, with the example's values for its variables."""
     _, reference, *rest = node
     if reference.kind not in ("NAME", "indexed") or len(rest) > 1:
-        raise node.error(
-            f"write `{node.word}(theorem)`, or `{node.word}(theorem, 2)` for its second conclusion"
-        )
+        raise node.error(f"write `{node.word}(theorem)`, or `{node.word}(theorem, 2)` for its second conclusion")
     claim = _claim_named(reference, scope)
-    parts = conjuncts(claim.conclusion)
-    if rest and rest[0].value not in [str(k + 1) for k in range(len(parts))]:
-        raise rest[0].error(f"`{claim.name}` has conclusions 1 to {len(parts)}")
-    inner, comparison = _innermost(parts[int(rest[0].value) - 1 if rest else 0])
-    if comparison.head not in (s.LE, s.LT, s.EQ) or comparison.args[0].type != REAL:
-        raise node.error(f"`{claim.name}` does not end in a comparison of numbers")
-    side = comparison.args[node.word == "right"]
+    if rest and rest[0].value not in [str(k + 1) for k in range(len(claim.conclusions))]:
+        raise rest[0].error(f"`{claim.name}` has conclusions 1 to {len(claim.conclusions)}")
+    inner, comparison, written = _innermost(*claim.conclusions[int(rest[0].value) - 1 if rest else 0])
+    is_single = (
+        written.kind == "chain" and len(written.children) == 3 and written[1].word in ("=", "<", "<=", ">", ">=")
+    )
+    if not is_single or comparison.args[0].type != REAL:
+        raise node.error(f"`{claim.name}` does not end in one comparison of numbers")
+    is_second = (node.word == "right") != (">" in written[1].word)  # `a >= b` is kept as `b <= a`
+    side = comparison.args[is_second]
     conditions = [premise.formula for premise in [*claim.premises, *inner] if isinstance(premise, Assumed)]
     settings = settings_of(reference) if reference.kind == "indexed" else {}
     # A hypothesis on variables that the side does not mention, and the example does not set, is left out.
@@ -221,25 +210,23 @@ def _side_of_theorem(line: Node, node: Node, scope: Scope) -> Quantity:
     return Quantity(
         line.word, substitute(side, values, types), line.span, _one_line(node), claim,
         tuple(substitute(term, values, types) for term in conditions),
-        is_upper_bound=comparison.head is not s.EQ and node.word == "right",
+        is_upper_bound=comparison.head is not s.EQ and is_second,
     )  # fmt: skip
 
 
-def _innermost(formula: Term) -> tuple[list[Premise], Term]:
+def _innermost(formula: Term, node: Node) -> tuple[list[Premise], Term, Node]:
+    """What lies inside the quantifiers, hypotheses and `with probability`, as a term and as it was written."""
     premises, formula = strip(formula)
-    if confidence := as_confidence(formula):
-        inner, formula = _innermost(open_binder(confidence.event)[1])
+    while node.kind in ("forall", "implies", "group"):
+        node = node[-1]
+    if node.kind == "confidence" and (confidence := as_confidence(formula)):
+        inner, formula, node = _innermost(open_binder(confidence.event)[1], node[-1])
         premises += inner
-    return premises, formula
+    return premises, formula, node
 
 
 def _value_for(
-    wanted: Term,
-    claim: Claim,
-    settings: Mapping[str, Node],
-    types: dict[Type, Type],
-    place: Node,
-    scope: Scope,
+    wanted: Term, claim: Claim, settings: Mapping[str, Node], types: dict[Type, Type], place: Node, scope: Scope
 ) -> Term:
     if wanted.name not in settings and wanted.name not in scope.names:
         raise place.error(f"`{claim.name}` needs a value for `{wanted.name}`; add `let {wanted.name} = ...`")

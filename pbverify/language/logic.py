@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..kernel.rules import Definition
 from ..kernel.symbols import AND, FORALL, IID, IMPLIES, LE, NOT, exists, forall
-from ..kernel.terms import Kind, Symbol, Term, apply, subterms, variable
+from ..kernel.terms import Kind, Symbol, Term, abstract, apply, subterms, variable, with_args
 from ..kernel.types import NAT, REAL, Type, type_variables
 
 
@@ -28,11 +29,13 @@ class Listing(Symbol):
     """A table or a distribution written out in a world. Its arguments are keys and values in turn."""
 
 
-class Fixed(NamedTuple):
+@dataclass(frozen=True)
+class Fixed:
     variable: Term
 
 
-class Assumed(NamedTuple):
+@dataclass(frozen=True)
+class Assumed:
     formula: Term
     label: str = ""
 
@@ -106,19 +109,13 @@ def strip(formula: Term) -> tuple[list[Premise], Term]:
 def close(premises: Sequence[Premise], formula: Term) -> Term:
     """The inverse of `strip`."""
     for premise in reversed(premises):
-        formula = (
-            forall(premise.variable, formula)
-            if isinstance(premise, Fixed)
-            else IMPLIES(premise.formula, formula)
-        )
+        formula = forall(premise.variable, formula) if isinstance(premise, Fixed) else IMPLIES(premise.formula, formula)
     return formula
 
 
 def close_existentially(premises: Sequence[Premise], formula: Term) -> Term:
     for premise in reversed(premises):
-        formula = (
-            exists(premise.variable, formula) if isinstance(premise, Fixed) else AND(premise.formula, formula)
-        )
+        formula = exists(premise.variable, formula) if isinstance(premise, Fixed) else AND(premise.formula, formula)
     return formula
 
 
@@ -156,6 +153,20 @@ def binders_in(term: Term) -> dict[str, Term]:
 def type_variables_in(term: Term) -> list[Type]:
     types = dict.fromkeys(part.type for part in subterms(term))
     return list(dict.fromkeys(found for type_ in types for found in type_variables(type_)))
+
+
+def with_core(formula: Term, change: Callable[[Term], Term]) -> Term:
+    """The formula with `change` applied to each claim that its quantifiers, hypotheses and events lead to."""
+    if formula.head is AND:
+        return with_args(formula, [with_core(part, change) for part in formula.args])
+    if formula.head in (FORALL, IMPLIES):
+        premises, inner = strip(formula)
+        return close(premises, with_core(inner, change))
+    if (confidence := as_confidence(formula)) and is_sample(confidence.distribution):
+        sample, event = open_binder(confidence.event)
+        changed = abstract(sample, with_core(event, change))
+        return LE(confidence.level, with_args(formula.args[1], [confidence.distribution, changed]))
+    return change(formula)
 
 
 def is_sample(distribution: Term) -> bool:

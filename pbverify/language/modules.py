@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ..kernel.errors import KernelError
 from ..kernel.terms import Symbol
-from ..kernel.types import Type
+from ..kernel.types import NAT, REAL, Type
 from .blocks import Block, group
 from .declarations import (
     DefinitionSite,
@@ -21,7 +21,7 @@ from .declarations import (
     declare_givens,
     declare_types,
     declare_usual_types,
-)  # fmt: skip
+)
 from .elaborate import UnknownName
 from .examples import Example, Witness, declare_example, declare_witness
 from .logic import Defined
@@ -120,9 +120,7 @@ class Loader:
 
     def forget_user_files(self) -> None:
         self._modules = {path: module for path, module in self._modules.items() if module.shipped}
-        self.definitions = {
-            site.symbol: site for module in self._modules.values() for site in module.definitions
-        }
+        self.definitions = {site.symbol: site for module in self._modules.values() for site in module.definitions}
 
     def where_is(self, name: str) -> str:
         """Advice for a name that is in the library, but not in scope."""
@@ -162,9 +160,7 @@ class Loader:
         name = "/".join(part.value for part in node).removesuffix(".proof")
         beside = [] if folder is None or module.shipped else [folder / f"{name}.proof"]
         in_library = [
-            path
-            for path in library_files().values()
-            if name in (path.stem, f"{path.parent.name}/{path.stem}")
+            path for path in library_files().values() if name in (path.stem, f"{path.parent.name}/{path.stem}")
         ]
         found = [path for path in [*beside, *in_library] if os.path.isfile(path)]
         if not found:
@@ -214,20 +210,16 @@ class Loader:
         except UnknownName as error:
             if error.name != name:
                 raise
-            raise InputError(
-                f"`{name}` is used in its own definition, which cannot be recursive", error.span
-            ) from None
+            raise InputError(f"`{name}` is used in its own definition, which cannot be recursive", error.span) from None
         symbol, earlier = site.symbol, module.exports.names.get(name, ())
-        if not isinstance(earlier, tuple) or any(
-            _own_types(other) == _own_types(symbol) for other in earlier
-        ):
-            raise block.head[0].error(
-                f"`{name}` is already defined in this file, for arguments of these types"
-            )
+        if not isinstance(earlier, tuple) or any(_own_types(other) == _own_types(symbol) for other in earlier):
+            raise block.head[0].error(f"`{name}` is already defined in this file, for arguments of these types")
         module.definitions.append(site)
         self.definitions[symbol] = site
         return Scope(names={name: (*earlier, symbol)}, core_definitions={name: symbol} if is_core else {})
 
 
-def _own_types(symbol: Symbol) -> tuple[Type, ...]:
-    return symbol.parameter_types[symbol.implicit if isinstance(symbol, Defined) else 0 :]
+def _own_types(symbol: Symbol) -> list[Type]:
+    """Nat counts as Real, since a whole number would fit both."""
+    own = symbol.parameter_types[symbol.implicit if isinstance(symbol, Defined) else 0 :]
+    return [REAL if type_ == NAT else type_ for type_ in own]

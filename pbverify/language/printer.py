@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from itertools import pairwise
 
 from ..kernel import symbols as s
 from ..kernel.terms import Kind, Term, apply, subterms
@@ -22,7 +23,7 @@ from .logic import (
     open_binder,
     role,
     usual_name,
-)  # fmt: skip
+)
 
 # How tightly each form binds.
 _OPEN, _IFF, _IMPLIES, _OR, _AND, _NOT, _RELATION, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(12)
@@ -65,9 +66,7 @@ class Printer:
         terms = list(terms)
         self._usual_type = usual_type
         self._names: dict[Term, str] = {}
-        self._taken = {
-            part.head.name for term in terms for part in subterms(term) if part.kind is Kind.SYMBOL
-        }
+        self._taken = {part.head.name for term in terms for part in subterms(term) if part.kind is Kind.SYMBOL}
         for free in in_order({free for term in terms for free in term.free}):
             self._enter(free)
 
@@ -78,17 +77,18 @@ class Printer:
     def statement(self, premises: Sequence[Premise], conclusion: Term) -> list[str]:
         """The lines of a theorem's header."""
         lines: list[str] = []
-        rest = list(premises)
+        rest, joins = list(premises), False
         while rest:
             premise = rest.pop(0)
             if isinstance(premise, Fixed):
                 guard = rest[0].formula if rest and isinstance(rest[0], Assumed) else None
                 binder, guarded = self._binder(premise.variable, guard)
                 rest = rest[guarded:]
-                if lines and lines[-1].startswith("fix") and len(lines[-1]) + len(binder) < 80 and guarded:
+                if lines and lines[-1].startswith("fix") and len(lines[-1]) + len(binder) < 80 and guarded and joins:
                     lines[-1] += f", {binder}"
                 else:
                     lines.append(f"fix {binder}")
+                joins = guarded or " : " in binder  # `a, b > 0` would look like a condition on both
             else:
                 lines.append(f"assume {self.show(premise.formula)}")
         whole = self._chain(conclusion)
@@ -139,7 +139,7 @@ class Printer:
         if head is s.AND:
             links = conjuncts(term)
             if all(link.head in (s.LE, s.LT) for link in links) and all(
-                a.args[1] == b.args[0] for a, b in zip(links, links[1:], strict=False)
+                a.args[1] == b.args[0] for a, b in pairwise(links)
             ):
                 rest = "".join(f" {link.head.name} {self.show(link.args[1], _SUM)}" for link in links)
                 return self.show(links[0].args[0], _SUM) + rest

@@ -74,6 +74,7 @@ class Claim:
     scope: Scope = field(repr=False)  # as it stands at the start of the proof
     span: Span = field(repr=False)
     lines: tuple[tuple[Term, Span], ...] = field(repr=False)  # each hypothesis and conclusion, as written
+    conclusions: tuple[tuple[Term, Node], ...] = field(repr=False)  # line by line
     proof: Proof | None = field(repr=False)
     defined_by: Node | None = field(repr=False)
     expected: tuple[str, ...]

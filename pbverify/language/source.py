@@ -64,9 +64,7 @@ def read_source(path: Path, name: str) -> Source:
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}", name) from None
     if len(data) > MAX_FILE_BYTES:
-        raise InputError(
-            f"the file is larger than {MAX_FILE_BYTES:,} bytes; split it and join it with `use`", name
-        )
+        raise InputError(f"the file is larger than {MAX_FILE_BYTES:,} bytes; split it and join it with `use`", name)
     encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
     try:
         return source_from_text(data.decode(encoding), name)

@@ -59,12 +59,7 @@ def _parser() -> tuple[lark.Lark, dict[str, str]]:
     grammar = files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
     parser = lark.Lark(grammar, start="line", parser="lalr", lexer=_NoLexer, propagate_positions=True)
     terminals = {terminal.pattern.value: terminal.name for terminal in parser.terminals}
-    return parser, terminals | {
-        "NAME": "NAME",
-        "NUMBER": "NUMBER",
-        "STRING": "STRING",
-        "TYPE_COLON": "_TYPE_COLON",
-    }
+    return parser, terminals | {"NAME": "NAME", "NUMBER": "NUMBER", "STRING": "STRING", "TYPE_COLON": "_TYPE_COLON"}
 
 
 def parse_lines(source: Source) -> list[Node]:
@@ -73,18 +68,14 @@ def parse_lines(source: Source) -> list[Node]:
 
 def _parse_line(source: Source, tokens: list[Token]) -> Node:
     parser, terminals = _parser()
-    state = parser.parse_interactive("")
+    state: Any = parser.parse_interactive("")
     whole = Span(source, tokens[0].start, tokens[-1].end)
     for index, token in enumerate(tokens):
         try:
-            state.feed_token(
-                lark.Token(terminals[token.kind], token.value, token.start, 1, 1, 1, 1, token.end)
-            )
+            state.feed_token(lark.Token(terminals[token.kind], token.value, token.start, 1, 1, 1, 1, token.end))
         except lark.UnexpectedToken as error:
             place = Span(source, token.start, token.end)
-            raise InputError(
-                f"unexpected `{place.text}`{_advice(tokens, index, error.expected)}", place
-            ) from None
+            raise InputError(f"unexpected `{place.text}`{_advice(tokens, index, error.expected)}", place) from None
     try:
         tree = state.feed_eof()
     except lark.UnexpectedToken as error:

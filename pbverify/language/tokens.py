@@ -45,7 +45,7 @@ _PATTERN = re.compile(
     | (?P<NUMBER>(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     | (?P<phrase>(?:{"|".join(_PHRASES.values())})(?![{_LETTERS}0-9']))
     | (?P<NAME>[{_LETTERS}][{_LETTERS}0-9₀-₉'\u0302]*|[{"".join(_NAMED_SIGNS)}])
-    | (?P<power>[²³])
+    | (?P<power>[⁰¹²³⁴-⁹]+)
     | (?P<sign>{"|".join(map(re.escape, _SPELLINGS))}|<=|>=|!=|<<|->|=>|\|\||[-+*/^=<>()\[\]{{}},:~|])""",
     re.VERBOSE,
 )
@@ -89,7 +89,16 @@ def _starts_new_line(source: Source, line: list[Token], token: Token) -> bool:
     if last.kind not in _CAN_END and last.kind not in LINE_WORDS:
         return False
     if token.kind == "-":
-        return _indent(source, token) <= _indent(source, line[0])
+        if _indent(source, token) <= _indent(source, line[0]):
+            return True
+        rest = source.text[token.start :].split("\n", 1)[0].split("#")[0]
+        if re.search("[<>=≤≥≠]", rest) and any(earlier.kind in ("<", "<=", "=", "!=", ">", ">=") for earlier in line):
+            raise InputError(
+                "this could be a new formula, or go on from the line above; put a new formula in brackets, "
+                "or end the line above with the `-`",
+                _span(source, token),
+            )
+        return False
     return token.kind in _CAN_BEGIN
 
 
@@ -107,9 +116,7 @@ def _track_brackets(source: Source, brackets: list[Token], token: Token) -> None
             raise InputError(f"this `{token.kind}` closes nothing", _span(source, token))
         opener = brackets.pop()
         if _CLOSERS[opener.kind] != token.kind:
-            cause = (
-                f"this `{token.kind}` does not match the `{opener.kind}` on line {_span(source, opener).line}"
-            )
+            cause = f"this `{token.kind}` does not match the `{opener.kind}` on line {_span(source, opener).line}"
             raise InputError(cause, _span(source, token))
 
 

@@ -12,6 +12,8 @@ from flint import arb, ctx, fmpq
 
 Number = Any  # an fmpq, or the system's own inexact type
 
+MAX_EXACT_BITS = 100_000  # a longer rational is carried on as an inexact number
+
 
 class Undefined(Exception):
     """The term has no value here, or none that can be worked out."""
@@ -56,7 +58,8 @@ class Arithmetic:
     def multiply(self, a: Number, b: Number) -> Number:
         if (type(a) is fmpq and not a) or (type(b) is fmpq and not b):
             return ZERO
-        return self.combine(operator.mul, a, b)
+        product = self.combine(operator.mul, a, b)
+        return self.inexact(product) if type(product) is fmpq and product.height_bits() > MAX_EXACT_BITS else product
 
     def divide(self, a: Number, b: Number) -> Number:
         if self.equal(b, ZERO) is not False:
@@ -64,7 +67,7 @@ class Arithmetic:
         return ZERO if type(a) is fmpq and not a else self.combine(operator.truediv, a, b)
 
     def power(self, x: Number, exponent: int) -> Number:
-        if type(x) is fmpq and exponent * x.height_bits() > 100_000:
+        if type(x) is fmpq and exponent * x.height_bits() > MAX_EXACT_BITS:
             x = self.inexact(x)
         return x**exponent if exponent else ONE
 
@@ -113,6 +116,8 @@ class MpmathArithmetic(Arithmetic):
         return self.context.mpf(int(x.p)) / int(x.q) if type(x) is fmpq else x
 
     def _function(self, name: str, x: Number) -> Number:
+        if name == "exp" and abs(self.inexact(x)) > 10**18:
+            raise Undefined("an exponential too large or too small for mpmath")
         return getattr(self.context, name)(self.inexact(x))
 
     def _ceiling(self, x: Number) -> Any:

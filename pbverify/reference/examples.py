@@ -48,9 +48,7 @@ class Figure:
     value: str
     lower: str
     upper: str
-    verdict: (
-        str  # correct, misrounded, wrong; or undecided, if no precision separates the value from a boundary
-    )
+    verdict: str  # correct, misrounded, wrong; or undecided, if no precision separates the value from a boundary
     expected: str | None
     through: str | None
     remarks: tuple[str, ...]
@@ -75,10 +73,7 @@ class WorkedExample:
 
 def work_example(example: Example, verdict_on: Callable[[Claim], str]) -> WorkedExample:
     engines = [
-        (
-            evaluator_for(example.carriers, Arithmetic(bits)),
-            evaluator_for(example.carriers, MpmathArithmetic(bits)),
-        )
+        (evaluator_for(example.carriers, Arithmetic(bits)), evaluator_for(example.carriers, MpmathArithmetic(bits)))
         for bits in _PRECISIONS
     ]
     certified = [arb for arb, _ in engines]
@@ -125,7 +120,8 @@ def _number(evaluator: Evaluator, term: Term, span: Span) -> Value:
 def _compute(
     example: Example, quantity: Quantity, engines: list[tuple[Evaluator, Evaluator]]
 ) -> tuple[ReferenceValue, Bounds, str]:
-    for arb, mp in engines:
+    for engine in engines:
+        arb, mp = engine
         try:
             bounds = bounds_of(_number(arb, quantity.term, quantity.span))
         except Undefined as error:
@@ -137,7 +133,7 @@ def _compute(
             break
     # No enclosure of an inexact zero is narrow beside its own size, so for that the scale is absolute.
     slack = _TOLERANCE * (size if is_narrow else 1)
-    if bounds.upper - bounds.lower > slack:
+    if bounds.upper - bounds.lower > slack or not (is_narrow or bounds.lower <= 0 <= bounds.upper):
         raise InputError(f"this cannot be pinned down to {DIGITS} digits", quantity.span)
     approximate = exact_value(_number(mp, quantity.term, quantity.span))
     if not bounds.lower - slack <= approximate <= bounds.upper + slack:
@@ -149,20 +145,14 @@ def _compute(
         to_decimal(approximate if is_narrow else Fraction(0), DIGITS),
         to_decimal(bounds.lower, DIGITS, "down"),
         to_decimal(bounds.upper, DIGITS, "up"),
-        str(bounds.lower)
-        if bounds.lower == bounds.upper and bounds.lower.denominator < 10**DIGITS > size
-        else None,
+        str(bounds.lower) if bounds.lower == bounds.upper and bounds.lower.denominator < 10**DIGITS > size else None,
         quantity.through.name if quantity.through else None,
     )
     return value, bounds, verdict or "undecided"
 
 
 def _figure(
-    quantity: Quantity,
-    value: ReferenceValue,
-    bounds: Bounds,
-    verdict: str,
-    verdict_on: Callable[[Claim], str],
+    quantity: Quantity, value: ReferenceValue, bounds: Bounds, verdict: str, verdict_on: Callable[[Claim], str]
 ) -> Figure:
     remarks = []
     if quantity.is_upper_bound and Fraction(quantity.printed) < bounds.lower:

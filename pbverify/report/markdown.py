@@ -50,10 +50,7 @@ def figure_finding(figure: Figure) -> str:
     rounding = "" if figure.rounding == "nearest" else f" (rounded {figure.rounding})"
     verdict = "correctly rounded" if figure.verdict == "correct" else figure.verdict
     digits = max(10, len(figure.printed) + 3)
-    parts = [
-        f"{figure.printed}{rounding} is {verdict}: the value is {short(figure.value, digits)}",
-        *figure.remarks,
-    ]
+    parts = [f"{figure.printed}{rounding} is {verdict}: the value is {short(figure.value, digits)}", *figure.remarks]
     return "; ".join(parts)
 
 
@@ -70,12 +67,7 @@ def witness_summary(witness: Counterexample) -> str:
 def witness_rows(witness: Counterexample, limit: int) -> tuple[list[str], list[list[str]]]:
     """A table of the places where the claim fails."""
     rows = [
-        {
-            **failure.values,
-            "probability": failure.probability,
-            "left side": failure.left,
-            "right side": failure.right,
-        }
+        {**failure.values, "probability": failure.probability, "left side": failure.left, "right side": failure.right}
         for failure in witness.failures[:limit]
     ]
     columns = list(dict.fromkeys(name for row in rows for name, cell in row.items() if cell))
@@ -100,9 +92,7 @@ def _block(lines: Iterable[str]) -> str:
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(
-        "| " + " | ".join(re.sub(r"(?<!\\)\|", r"\\|", cell) for cell in line) + " |" for line in lines
-    )
+    return "\n".join("| " + " | ".join(re.sub(r"(?<!\\)\|", r"\\|", cell) for cell in line) + " |" for line in lines)
 
 
 def _names(names: Iterable[str]) -> str:
@@ -129,9 +119,7 @@ def _findings(verification: Verification) -> Iterator[str]:
             ([_code(r.name), _prose(r.title), r.statement, derivation_verdict(r)] for r in faulted),
         )
     if figures:
-        yield "\n".join(
-            f"- {_code(f.example)}, {_code(f.name)}: {_prose(figure_finding(f))}." for f in figures
-        )
+        yield "\n".join(f"- {_code(f.example)}, {_code(f.name)}: {_prose(figure_finding(f))}." for f in figures)
     for problem in problems:
         yield from _problem(problem)
     for result in faulted:
@@ -191,11 +179,7 @@ def derivation_lines(derived: Derived) -> list[str]:
     lines = [f"given:    {derived.given}"]
     for stage in derived.stages:
         lines += [f"  {stage.action}:", f"    {stage.result}"]
-    return [
-        *lines,
-        f"derived:  {derived.derived}",
-        *([f"at:       {derived.optimum}"] if derived.optimum else []),
-    ]
+    return [*lines, f"derived:  {derived.derived}", *([f"at:       {derived.optimum}"] if derived.optimum else [])]
 
 
 def _derivations(results: Sequence[Result]) -> Iterator[str]:
@@ -225,11 +209,7 @@ def _examples(examples: Sequence[WorkedExample]) -> Iterator[str]:
             figure = figures.get(value.name)
             rounding = f", rounded {figure.rounding}" if figure and figure.rounding != "nearest" else ""
             verdict = (
-                ""
-                if figure is None
-                else figure.verdict
-                if figure.verdict == "correct"
-                else f"**{figure.verdict}**"
+                "" if figure is None else figure.verdict if figure.verdict == "correct" else f"**{figure.verdict}**"
             )
             printed = figure.printed + rounding if figure else ""
             rows.append([_code(value.name), _code(value.formula), short(value.value), printed, verdict])

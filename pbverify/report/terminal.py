@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
 from rich.padding import Padding
@@ -14,18 +15,13 @@ from ..checker.results import Problem, Result
 from ..language.source import InputError
 from ..reference.examples import WorkedExample
 from ..worlds.witnesses import Counterexample
-from .markdown import (
-    derivation_lines,
-    derivation_verdict,
-    figure_finding,
-    short,
-    tally,
-    witness_rows,
-    witness_summary,
-)
+from .markdown import derivation_lines, derivation_verdict, figure_finding, short, tally, witness_rows, witness_summary
 from .verification import Derivation, Verification
 
-_STYLES = {"proved": "green", "correct": "green", "refuted": "red", "wrong": "red"}
+if TYPE_CHECKING:
+    from .trials import Trials  # it loads Hypothesis, which `check` has no use for
+
+_STYLES = {"held": "green", "failed": "red", "proved": "green", "correct": "green", "refuted": "red", "wrong": "red"}
 _LEMMAS_LISTED = 5
 
 
@@ -34,11 +30,7 @@ def summary(verification: Verification, verbose: bool = False) -> Iterator[Rende
     for file, results in groupby(verification.results, key=lambda result: result.file):
         yield _text(file, "bold")
         listed = list(results)
-        plain = [
-            r
-            for r in listed
-            if r.kind == "lemma" and r.statement == "proved" and r.as_expected and not verbose
-        ]
+        plain = [r for r in listed if r.kind == "lemma" and r.statement == "proved" and r.as_expected and not verbose]
         plain = plain if len(plain) > _LEMMAS_LISTED else []
         if plain:
             yield _verdict_line("proved", f"{len(plain)} lemmas")
@@ -50,9 +42,7 @@ def summary(verification: Verification, verbose: bool = False) -> Iterator[Rende
             yield from _example(example, verbose)
     yield Text()
     yield _text(f"{tally(verification)}.")
-    expected = [
-        item for item in (*verification.results, *verification.figures) if getattr(item, "expected", None)
-    ]
+    expected = [item for item in (*verification.results, *verification.figures) if getattr(item, "expected", None)]
     if not verification.ok:
         yield Text("There are findings: see above.", "bold red")
     elif expected:
@@ -64,6 +54,20 @@ def derivation(found: Derivation) -> Iterator[RenderableType]:
         yield from map(_text, derivation_lines(step))
         yield Text("The kernel confirmed this.", "green")
     yield from _result(found.result, verbose=False)
+
+
+def trials(run: Trials) -> Iterator[RenderableType]:
+    for trial in run.trials:
+        detail = f"reached in {trial.reached} of {trial.cases} cases"
+        if trial.exact_coverage or trial.simulated_coverage:
+            detail += f": {trial.exact_coverage} exact, {trial.simulated_coverage} simulated"
+            detail += f", {trial.bound_below_one} with a bound below 1"
+        expected = "; expected to be false" * trial.expected_false
+        yield _verdict_line(trial.outcome, trial.name, f"  [{trial.skipped or detail}{expected}]")
+        if trial.failure is not None:
+            yield _indented("; ".join(f"{name} = {value}" for name, value in trial.failure.items()))
+    yield Text()
+    yield Text(run.method)
 
 
 def input_error(error: InputError) -> Text:
@@ -89,15 +93,9 @@ def _indented(content: str | RenderableType, style: str = "") -> RenderableType:
 
 
 def _result(result: Result, verbose: bool) -> Iterator[RenderableType]:
-    details = (
-        [f"derivation {derivation_verdict(result)}"]
-        if result.derivation != "valid" or result.problems
-        else []
-    )
+    details = [f"derivation {derivation_verdict(result)}"] if result.derivation != "valid" or result.problems else []
     if result.expected:
-        details.append(
-            "as expected" if result.as_expected else f"but the file expects {', '.join(result.expected)}"
-        )
+        details.append("as expected" if result.as_expected else f"but the file expects {', '.join(result.expected)}")
     yield _verdict_line(result.statement, result.name, f"  [{'; '.join(details)}]" if details else "")
     if verbose:
         yield _indented("\n".join(result.text), "cyan")
@@ -131,13 +129,9 @@ def _witness(witness: Counterexample) -> Iterator[RenderableType]:
 
 def _example(example: WorkedExample, verbose: bool) -> Iterator[RenderableType]:
     verdicts = [figure.verdict for figure in example.figures] + ["wrong"] * len(example.problems)
-    worst = next(
-        (verdict for verdict in ("wrong", "misrounded", "undecided") if verdict in verdicts), "correct"
-    )
+    worst = next((verdict for verdict in ("wrong", "misrounded", "undecided") if verdict in verdicts), "correct")
     correct = sum(figure.verdict == "correct" for figure in example.figures)
-    yield _verdict_line(
-        worst, example.name, f"  [{correct} of {len(example.figures)} figures]" * bool(example.figures)
-    )
+    yield _verdict_line(worst, example.name, f"  [{correct} of {len(example.figures)} figures]" * bool(example.figures))
     for figure in example.figures:
         if verbose or figure.verdict != "correct" or figure.remarks or not figure.as_expected:
             note = f" [the file expects {figure.expected}]" if figure.expected else ""

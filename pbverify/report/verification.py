@@ -60,8 +60,7 @@ class Verification:
             "results": [asdict(result) | {"as_expected": result.as_expected} for result in self.results],
             "figures": [asdict(figure) | {"as_expected": figure.as_expected} for figure in self.figures],
             "examples": [
-                {key: value for key, value in asdict(example).items() if key != "figures"}
-                for example in self.examples
+                {key: value for key, value in asdict(example).items() if key != "figures"} for example in self.examples
             ],
             "axioms": [asdict(axiom) for axiom in self.axioms],
         }
@@ -75,11 +74,7 @@ class Derivation:
     steps: tuple[Derived, ...]
 
     def to_json(self) -> dict[str, Any]:
-        first = (
-            asdict(self.steps[0])
-            if self.steps
-            else {"given": None, "derived": None, "stages": [], "optimum": None}
-        )
+        first = asdict(self.steps[0]) if self.steps else {"given": None, "derived": None, "stages": [], "optimum": None}
         return {
             "name": self.result.name,
             **first,
@@ -109,9 +104,7 @@ def derive(name: str, *paths: PathLike) -> Derivation:
     with _session() as session:
         claims = {claim.name: claim for module in session.loader.load_all(paths) for claim in module.claims}
         deriving = [
-            claim.name
-            for claim in claims.values()
-            if claim.proof and claim.proof.has_step("derive", "optimize")
+            claim.name for claim in claims.values() if claim.proof and claim.proof.has_step("derive", "optimize")
         ]
         others = f"those that have one are {', '.join(deriving)}" if deriving else "no result here has one"
         if name not in claims:
@@ -131,27 +124,24 @@ def _shared_session() -> Session:
 def _session() -> Iterator[Session]:
     """The library is checked once in a process. A user's files are read afresh on every call."""
     session = _shared_session()
-    thresholds = gc.get_threshold()
-    gc.set_threshold(
-        max(thresholds[0], 200_000)
-    )  # terms are many and long-lived: frequent collection only rescans them
+    was_collecting = gc.isenabled()
+    gc.disable()  # terms are many and long-lived, so collecting during a check only scans them again and again
     try:
         with deep_recursion():
             yield session
     finally:
-        gc.set_threshold(*thresholds)
         session.forget_user_files()
+        if was_collecting:
+            gc.enable()
 
 
 def _verify(session: Session, modules: Sequence[Module], progress: Progress | None) -> Verification:
     witnesses: dict[Claim, list[Witness]] = {}
-    for module in dict.fromkeys(used for module in modules for used in [*module.uses, module]):
+    for module in dict.fromkeys(used for wanted in modules for used in [*wanted.uses, wanted]):
         for witness in module.witnesses:
             witnesses.setdefault(witness.claim, []).append(witness)
     # A file that only holds a witness is about that witness's claim.
-    claims = list(
-        dict.fromkeys(c for m in modules for c in [*m.claims, *[witness.claim for witness in m.witnesses]])
-    )
+    claims = list(dict.fromkeys(c for m in modules for c in [*m.claims, *[witness.claim for witness in m.witnesses]]))
     examples = [example for module in modules for example in module.examples]
     verdict_on = cache(lambda claim: session.result(claim, witnesses.get(claim, [])))
     results = [faulty for module in modules for faulty in session.faulty_definitions(module)]

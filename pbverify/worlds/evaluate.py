@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from ..kernel import symbols as s
 from ..kernel.rules import Definition
-from ..kernel.terms import Kind, Term, abstract, substitute
-from ..kernel.types import BOOL, NAT, REAL
+from ..kernel.terms import Kind, Term, abstract, substitute, subterms
+from ..kernel.types import BOOL, NAT, REAL, Type
 from ..language.logic import Listing, open_binder, role, unfolded
 from ..numerics.arithmetic import ONE, ZERO, Arithmetic, Undefined, rational
 from .operations import Operations, Truth, all_of, negation
@@ -23,7 +23,8 @@ Code = Callable[[Environment], Value]
 Binders = tuple[Term, ...]
 
 MAX_WORK = 3_000_000  # function calls for one evaluator; a count, so that every machine gives the same answer
-_WORTH_REMEMBERING = (s.EXPECT, s.SUM, s.PROD, s.SUP, s.IID, s.REWEIGHT, s.BIND, s.POINT, s.LOG, s.SQRT)
+_WORTH_REMEMBERING = (s.FORALL, s.EXPECT, s.SUM, s.PROD, s.SUP, s.IID, s.REWEIGHT, s.BIND, s.POINT, s.LOG, s.SQRT)
+_FIRST_GUESSES: dict[Type, list[Value]] = {NAT: [0, 1, 2], REAL: [ZERO, ONE, -ONE]}
 
 
 class Exhausted(Exception):
@@ -72,20 +73,18 @@ class Evaluator:
             return list((self._range(bound, body, binders) or self._candidates(bound, binders))(environment))
 
     def _compile(self, term: Term, binders: Binders) -> Code:
-        key = (term, binders if self._tries else ())
-        if key not in self._compiled:
+        if not (self._tries and any(part.head is s.FORALL for part in subterms(term))):
+            binders = ()  # they matter only to `tries`, and without them more is remembered
+        if (term, binders) not in self._compiled:
             code = self._translate(term, binders)
-            self._compiled[key] = (
-                _remembering(code, term, key[1]) if term.head in _WORTH_REMEMBERING else code
-            )
-        return self._compiled[key]
+            is_costly = term.head in _WORTH_REMEMBERING or isinstance(term.head, Listing)
+            self._compiled[term, binders] = _remembering(code, term, binders) if is_costly else code
+        return self._compiled[term, binders]
 
     def _translate(self, term: Term, binders: Binders) -> Code:
         head = term.head
         if term.kind is Kind.NUMBER or term in (s.TRUE, s.FALSE):
-            constant = (
-                term == s.TRUE if term.type == BOOL else int(head) if term.type == NAT else rational(head)
-            )
+            constant = term == s.TRUE if term.type == BOOL else int(head) if term.type == NAT else rational(head)
             return lambda environment: constant
         if term.kind is Kind.VARIABLE:
             return lambda environment: environment[head]
@@ -151,9 +150,7 @@ class Evaluator:
     def _definition(self, term: Term, binders: Binders) -> Code:
         if role(term) == "Pr":  # the same as its body, but with the event's own name for the outcome
             outcome, event = open_binder(term.args[1])
-            return self._compile(
-                s.EXPECT(term.args[0], abstract(outcome, s.IF(event, s.ONE, s.ZERO))), binders
-            )
+            return self._compile(s.EXPECT(term.args[0], abstract(outcome, s.IF(event, s.ONE, s.ZERO))), binders)
         body = self._compile(unfolded(term), binders)
         if term.head.domain is None:
             return body
@@ -179,9 +176,7 @@ class Evaluator:
 
         return run
 
-    def _range(
-        self, bound: Term, body: Term, binders: Binders
-    ) -> Callable[[Environment], Iterable[Value]] | None:
+    def _range(self, bound: Term, body: Term, binders: Binders) -> Callable[[Environment], Iterable[Value]] | None:
         """All the values for which the body can be false, if they can be listed."""
         if self.world.size(bound.type) < math.inf:
             return lambda environment: self.world.every(bound.type)
@@ -194,25 +189,19 @@ class Evaluator:
         if bound.type == NAT and low == s.TO_REAL(bound) and bound not in high.free:
             limit = self._compile(s.CEIL(s.IF(s.LT(high, s.ZERO), s.ZERO, high)), binders)
             return lambda environment: _up_to(limit(environment))
-        if (
-            high.head is s.MASS
-            and guard == s.in_support(bound, high.args[0])
-            and bound not in high.args[0].free
-        ):
+        if high.head is s.MASS and guard == s.in_support(bound, high.args[0]) and bound not in high.args[0].free:
             support = self._compile(high.args[0], binders)
             return lambda environment: [outcome for outcome, _ in support(environment).weighted]
         return None
 
     def _candidates(self, bound: Term, binders: Binders) -> Callable[[Environment], Iterable[Value]]:
         type_ = bound.type
-        tries = [
-            self._placed(term, binders) for term in self._tries.get(bound.name, ()) if term.type == type_
-        ]
+        tries = [self._placed(term, binders) for term in self._tries.get(bound.name, ()) if term.type == type_]
         codes = [self._compile(term, binders) for term in tries if term is not None]
         usual = list(self.world.candidates.get(type_, ()))
         if type_.is_dist and self.world.size(type_.args[0]) <= 64:
             usual += [Distribution(((x, ONE),)) for x in self.world.every(type_.args[0])]
-        usual = usual or {NAT: [0, 1, 2], REAL: [ZERO, ONE, -ONE]}.get(type_, [])
+        usual = usual or _FIRST_GUESSES.get(type_, [])
         return lambda environment: [*[code(environment) for code in codes], *usual]
 
     def _placed(self, term: Term, binders: Binders) -> Term | None:

@@ -13,18 +13,7 @@ from ..kernel import symbols as s
 from ..kernel.terms import Symbol
 from ..kernel.types import BOOL, NAT, REAL, Type
 from ..numerics.arithmetic import ONE, ZERO, Arithmetic, Number, Undefined
-from .values import (
-    MAX_CASES,
-    Between,
-    Distribution,
-    Element,
-    Sample,
-    Table,
-    TooMany,
-    Value,
-    World,
-    show_value,
-)
+from .values import MAX_CASES, Between, Distribution, Element, Sample, Table, TooMany, Value, World, show_value
 
 Truth = bool | None
 Function = Callable[[Value], Value]
@@ -125,9 +114,7 @@ class Operations:
         if any(type(value) is Between for _, value in terms) and all(
             type(weight) is fmpq and type(value) in (fmpq, Between) for weight, value in terms
         ):
-            return Between(
-                *[sum((weight * _ends(value)[end] for weight, value in terms), ZERO) for end in (0, 1)]
-            )
+            return Between(*[sum((weight * _ends(value)[end] for weight, value in terms), ZERO) for end in (0, 1)])
         return self._total(self.arithmetic.multiply(weight, self.plain(value)) for weight, value in terms)
 
     def mass(self, distribution: Distribution, x: Value, type_: Type) -> Number:
@@ -149,9 +136,7 @@ class Operations:
 
     def bind(self, distribution: Distribution, kernel: Function) -> Distribution:
         multiply = self.arithmetic.multiply
-        return Distribution(
-            tuple((y, multiply(p, q)) for x, p in distribution.weighted for y, q in kernel(x).weighted)
-        )
+        return Distribution(tuple((y, multiply(p, q)) for x, p in distribution.weighted for y, q in kernel(x).weighted))
 
     def reweight(self, distribution: Distribution, weight: Function) -> Distribution:
         multiply = self.arithmetic.multiply
@@ -165,9 +150,7 @@ class Operations:
         if count > MAX_CASES or len(distribution.weighted) ** count > MAX_CASES:
             raise TooMany(f"more than {MAX_CASES:,} samples")
         draws = itertools.product(distribution.weighted, repeat=count)
-        return Distribution(
-            tuple((Sample(tuple(z for z, _ in d)), self._product(p for _, p in d)) for d in draws)
-        )
+        return Distribution(tuple((Sample(tuple(z for z, _ in d)), self._product(p for _, p in d)) for d in draws))
 
     def listed_distribution(self, outcomes: Sequence[Value], masses: Sequence[Value]) -> Distribution:
         if any(type(mass) is not fmpq for mass in masses):

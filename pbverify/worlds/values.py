@@ -10,9 +10,10 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import FunctionType
 from typing import Any
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from ..kernel.types import BOOL, Type
 from ..language.printer import show_number
@@ -80,6 +81,7 @@ class World:
     carriers: Mapping[Type, Sequence[Element]] = field(default_factory=dict)
     # Values to try for a variable of a type that cannot be listed. They can only falsify a "for all".
     candidates: Mapping[Type, Sequence[Value]] = field(default_factory=dict)
+    _listed: dict[Type, list[Value]] = field(default_factory=dict, repr=False, compare=False)
 
     def size(self, type_: Type) -> float:
         """How many values the type has; infinite if they cannot be listed."""
@@ -91,25 +93,27 @@ class World:
         size = first * second if type_.is_pair else second**first if first <= 16 else math.inf
         return size if size <= MAX_CASES else math.inf
 
-    def every(self, type_: Type) -> Iterator[Value]:
+    def every(self, type_: Type) -> list[Value]:
+        """The same objects on every call, since the evaluator remembers results by identity."""
+        if type_ not in self._listed:
+            self._listed[type_] = list(self._enumerate(type_))
+        return self._listed[type_]
+
+    def _enumerate(self, type_: Type) -> Iterator[Value]:
         if self.size(type_) == math.inf:
             raise TooMany("a type with too many values to list")
         if type_ == BOOL or type_ in self.carriers:
             return iter((False, True) if type_ == BOOL else self.carriers[type_])
-        first, second = (list(self.every(part)) for part in type_.args)
+        first, second = map(self.every, type_.args)
         if type_.is_pair:
             return itertools.product(first, second)
-        return (
-            Table(tuple(zip(first, row, strict=True))) for row in itertools.product(second, repeat=len(first))
-        )
+        return (Table(tuple(zip(first, row, strict=True))) for row in itertools.product(second, repeat=len(first)))
 
     def tabulate(self, value: Value, type_: Type) -> Value:
         """A function on a finite type as a table, so that it can be shown."""
         if not type_.is_function or self.size(type_.args[0]) > 64:
             return value
-        return Table(
-            tuple((key, self.tabulate(value(key), type_.args[1])) for key in self.every(type_.args[0]))
-        )
+        return Table(tuple((key, self.tabulate(value(key), type_.args[1])) for key in self.every(type_.args[0])))
 
 
 def show_value(value: Value) -> str:
@@ -123,14 +127,10 @@ def show_value(value: Value) -> str:
         return f"{prefix}{{{', '.join(f'{show_value(key)}: {show_value(entry)}' for key, entry in entries)}}}"
     if isinstance(value, Sample | tuple):
         return f"({', '.join(map(show_value, value.points if isinstance(value, Sample) else value))})"
-    if isinstance(value, fmpq):
-        return show_number(fraction(value))
-    if callable(value):
+    if isinstance(value, FunctionType):
         return "(a function)"
-    return (
-        str(value).lower()
-        if isinstance(value, int)
-        else value.str(8)
-        if hasattr(value, "mid")
-        else str(value)
-    )
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | fmpq) and fmpq(value).height_bits() <= 200:
+        return show_number(fraction(fmpq(value)))
+    return arb(value).mid().str(6, radius=False) if isinstance(value, int | fmpq | arb) else str(value)

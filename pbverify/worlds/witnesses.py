@@ -75,6 +75,8 @@ def confirm(witness: Witness) -> Counterexample:
     """Raises `NotACounterexample` unless every hypothesis is certainly true and the conclusion certainly false."""
     claim = witness.claim
     printer = Printer([claim.conclusion, *claim.hypotheses], claim.scope.usual_type)
+    if any(term.type != parameter.type for parameter, (term, _) in witness.values.items()):
+        raise NotACounterexample("a parameter is given a value of another type")
     reason = ""
     for bits in _PRECISIONS:
         evaluator = evaluator_for(witness.carriers, Arithmetic(bits), witness.tries)
@@ -101,15 +103,11 @@ def confirm(witness: Witness) -> Counterexample:
 
 
 def _describe(witness: Witness, evaluator: Evaluator, values: Values) -> Counterexample:
-    shown = {
-        type_.name: f"{{{', '.join(m.name for m in members)}}}" for type_, members in witness.carriers.items()
-    }
+    shown = {type_.name: f"{{{', '.join(m.name for m in members)}}}" for type_, members in witness.carriers.items()}
     for found, value in values.items():
         is_formula = found.type.is_function and evaluator.world.size(found.type.args[0]) > 64
         shown[found.name] = Printer([]).show(witness.values[found][0]) if is_formula else show_value(value)
-    formula = next(
-        part for part in conjuncts(witness.claim.conclusion) if evaluator.truth(part, values) is False
-    )
+    formula = next(part for part in conjuncts(witness.claim.conclusion) if evaluator.truth(part, values) is False)
     cases: list[tuple[Values, Binders, Value]] = [(values, (), None)]
     count = probability = allowed = None
     if confidence := as_confidence(formula):
@@ -120,40 +118,29 @@ def _describe(witness: Witness, evaluator: Evaluator, values: Values) -> Counter
             if evaluator.truth(formula, {**values, sample: outcome}, (sample,)) is False
         ]
         count = len(cases)
-        probability = _exact_or_rounded(sum((bounds_of(weight).lower for *_, weight in cases), Fraction(0)))
+        total = sum((bounds_of(weight).lower for *_, weight in cases), Fraction(0))
+        probability = show_number(total) if total.denominator < 10**40 else to_decimal(total, 20, "down")
         allowed = _show_real(evaluator, s.SUB(s.ONE, confidence.level), values)
     failures, comparison = [], None
     for inner, binders, weight in cases[:_MAX_ROWS]:
         core, inner, binders = _locate(evaluator, formula, inner, binders)
         is_comparison = core.head in (s.LE, s.LT, s.EQ) and core.args[0].type == REAL
-        left, right = (
-            [_show_real(evaluator, side, inner) for side in core.args] if is_comparison else [None, None]
-        )
+        left, right = [_show_real(evaluator, side, inner) for side in core.args] if is_comparison else [None, None]
         comparison = comparison or (Printer([core]).comparison(core) if is_comparison else None)
         chosen = {bound.name: show_value(inner[bound]) for bound in binders}
         failures.append(Failure(chosen, None if weight is None else show_value(weight), left, right))
     return Counterexample(
-        witness.span.source.name,
-        witness.span.line,
-        shown,
-        comparison,
-        tuple(failures),
-        count,
-        probability,
-        allowed,
+        witness.span.source.name, witness.span.line, shown, comparison, tuple(failures), count, probability, allowed
     )
 
 
-def _locate(
-    evaluator: Evaluator, formula: Term, values: Values, binders: Binders
-) -> tuple[Term, Values, Binders]:
+def _locate(evaluator: Evaluator, formula: Term, values: Values, binders: Binders) -> tuple[Term, Values, Binders]:
     """Descend into a false formula, to the part that makes it false."""
     options: list[tuple[Term, Values, Binders]] = []
     if formula.head is s.FORALL:
         bound, body = open_binder(formula.args[0])
         options = [
-            (body, {**values, bound: x}, (*binders, bound))
-            for x in evaluator.cases(bound, body, values, binders)
+            (body, {**values, bound: x}, (*binders, bound)) for x in evaluator.cases(bound, body, values, binders)
         ]
     elif formula.head in (s.AND, s.IMPLIES):
         options = [(part, values, binders) for part in formula.args[formula.head is s.IMPLIES :]]
@@ -163,9 +150,4 @@ def _locate(
 
 def _show_real(evaluator: Evaluator, term: Term, values: Values) -> str:
     with evaluator.arithmetic.working():
-        lower, upper = bounds_of(evaluator.operations.plain(evaluator.value(term, values)))
-    return _exact_or_rounded(lower) if lower == upper else to_decimal((lower + upper) / 2, 6)
-
-
-def _exact_or_rounded(value: Fraction) -> str:
-    return show_number(value) if value.denominator < 10**40 else to_decimal(value, 20, "down")
+        return show_value(evaluator.operations.plain(evaluator.value(term, values)))

@@ -1,0 +1,198 @@
+"""Hypothesis strategies for the finite worlds of a claim, worked out from its parsed statement.
+
+The types of the parameters say what to draw, and the hypotheses steer the draw. Every strategy leans toward
+its edges: zero masses, point masses, ties, the ends of a range, n = 1.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+
+from flint import fmpq
+from hypothesis import strategies as st
+
+from ..kernel import symbols as s
+from ..kernel.terms import Kind, Term, subterms
+from ..kernel.types import BOOL, NAT, REAL, Type
+from ..language.logic import as_confidence, conjuncts, formulas_of, is_sample, strip, type_variables_in
+from ..language.scope import Claim
+from ..numerics.arithmetic import ONE, Undefined, rational
+from .evaluate import Evaluator
+from .values import Distribution, Element, Table, Value, World, show_value
+
+_SIZES = (2, 3, 1, 2, 4)
+_SMALL_COUNTS = (1, 2, 3, 0, 4, 5)
+_SAMPLE_SIZES = (1, 2, 3, 4, 5, 6, 20, 50)
+_UNIT_INTERVAL = "1/2 0 1 1/4 3/4 1/10 9/10 1/3 1/20 99/100"
+_FURTHER_OUT = "2 4 3 6 10 3/2 30 -1 -1/2 -4"
+_ATTEMPTS = 5
+_CANDIDATES = 3
+
+Range = tuple[Fraction | None, Fraction | None]
+
+
+@dataclass(frozen=True)
+class Periodic:
+    """A function on Nat."""
+
+    values: tuple[Value, ...]
+
+    def __call__(self, index: int) -> Value:
+        return self.values[index % len(self.values)]
+
+    def __str__(self) -> str:
+        return f"{show_value(self.values)}, repeating"
+
+
+@dataclass(frozen=True)
+class OfSample:
+    """A function of a sample. It reads the points that there are, up to eight."""
+
+    values: tuple[Value, ...]
+    points: tuple[Value, ...]
+
+    def __call__(self, sample: Value) -> Value:
+        code = 0
+        try:
+            for index in range(8):
+                code += (index + 1) * self.points.index(sample(index))
+        except Undefined:
+            pass
+        return self.values[code % len(self.values)]
+
+    def __str__(self) -> str:
+        return f"one of {show_value(self.values)}, by the sample"
+
+
+@dataclass(frozen=True)
+class Case:
+    world: World
+    values: dict[Term, Value]
+    meets_hypotheses: bool
+    seed: int  # for simulation
+
+    def describe(self) -> dict[str, str]:
+        sizes = {t.name: f"{{{', '.join(e.name for e in members)}}}" for t, members in self.world.carriers.items()}
+        return sizes | {parameter.name: show_value(value) for parameter, value in self.values.items()}
+
+    def __repr__(self) -> str:
+        return f"Case({self.describe()})"
+
+
+class Untestable(Exception):
+    """The claim has a parameter of a type that cannot be drawn."""
+
+
+@st.composite
+def cases(draw: st.DrawFn, claim: Claim) -> Case:
+    """A finite world, with a value for each parameter of the claim. It usually meets the hypotheses."""
+    carriers = {
+        type_: [Element(f"{type_.name.lower()}{k + 1}") for k in range(draw(st.sampled_from(_SIZES)))]
+        for type_ in type_variables_in(claim.statement)
+    }
+    candidates: dict[Type, list[Value]] = {NAT: list(range(6)), REAL: [rational(x) for x in _reals((None, None))[:14]]}
+    world = World(carriers, candidates)
+    for type_ in _quantified_types(claim.statement):
+        if type_ not in candidates and world.size(type_) == float("inf"):
+            candidates[type_] = [_value(draw, type_, world, (None, None)) for _ in range(_CANDIDATES)]
+    evaluator = Evaluator(world, credulous=True)
+    values: dict[Term, Value] = {}
+    met = all(evaluator.truth(hypothesis, {}) for hypothesis in claim.hypotheses if not hypothesis.free)
+    for parameter in claim.parameters:
+        due = [h for h in claim.hypotheses if parameter in h.free and h.free <= {*values, parameter}]
+        for _ in range(_ATTEMPTS):
+            values[parameter] = _parameter(draw, parameter, claim, due, evaluator, values)
+            if all(evaluator.truth(hypothesis, values) for hypothesis in due):
+                break
+        else:
+            met = False
+            break
+        candidates.setdefault(parameter.type, []).append(values[parameter])
+    return Case(world, values, met, draw(st.integers(0, 999)))
+
+
+def _parameter(
+    draw: st.DrawFn, parameter: Term, claim: Claim, due: Sequence[Term], evaluator: Evaluator, values: dict[Term, Value]
+) -> Value:
+    world, type_ = evaluator.world, parameter.type
+    confidence = as_confidence(claim.conclusion)
+    if confidence and is_sample(confidence.distribution) and parameter == confidence.distribution.args[1]:
+        return draw(st.sampled_from(_SAMPLE_SIZES))
+
+    def allowed(options: Sequence[Value]) -> list[Value]:
+        fits = [x for x in options if all(evaluator.truth(h, {**values, parameter: x}) for h in due)]
+        return fits or list(options)
+
+    if type_ == REAL:
+        return draw(st.sampled_from(allowed([rational(x) for x in _reals(_range_of(parameter, due))])))
+    if world.size(type_) <= 100:
+        return draw(st.sampled_from(allowed(world.every(type_))))
+    if type_.is_dist and world.size(type_.args[0]) <= 100:
+        # A condition such as Q << P or Q(A) = 1 holds just where it holds for each point mass.
+        vertices = allowed([Distribution(((x, ONE),)) for x in world.every(type_.args[0])])
+        return _distribution(draw, [vertex.weighted[0][0] for vertex in vertices])
+    return _value(draw, type_, world, _range_of(parameter, due))
+
+
+def _value(draw: st.DrawFn, type_: Type, world: World, limits: Range) -> Value:
+    def several(of: Type) -> tuple[Value, ...]:
+        return tuple(_value(draw, of, world, limits) for _ in range(draw(st.sampled_from((2, 3, 1)))))
+
+    if type_ == REAL:
+        return rational(draw(st.sampled_from(_reals(limits))))
+    if type_ == NAT:
+        return draw(st.sampled_from(_SMALL_COUNTS))
+    if type_ == BOOL or type_.is_variable:
+        return draw(st.sampled_from([True, True, False] if type_ == BOOL else world.carriers[type_]))
+    if type_.is_pair:
+        return tuple(_value(draw, part, world, limits) for part in type_.args)
+    domain = type_.args[0]
+    if type_.is_dist:
+        return _distribution(draw, world.every(domain) if world.size(domain) <= 100 else several(domain))
+    if world.size(domain) <= 100:
+        return Table(tuple((x, _value(draw, type_.args[1], world, limits)) for x in world.every(domain)))
+    if domain == NAT:
+        return Periodic(several(type_.args[1]))
+    if domain.is_function and domain.args[0] == NAT and domain.args[1] in world.carriers:
+        return OfSample(several(type_.args[1]), tuple(world.carriers[domain.args[1]]))
+    raise Untestable("random functions can be drawn only on finite types, on Nat and on samples")
+
+
+def _distribution(draw: st.DrawFn, outcomes: Sequence[Value]) -> Distribution:
+    weights = [draw(st.sampled_from((1, 0, 1, 2, 3, 9, 99))) for _ in outcomes]
+    weights[0] += not any(weights)
+    return Distribution(tuple((x, fmpq(w, sum(weights))) for x, w in zip(outcomes, weights, strict=True) if w))
+
+
+@cache
+def _reals(limits: Range) -> list[Fraction]:
+    low, high = limits
+    unit, further = ([Fraction(x) for x in text.split()] for text in (_UNIT_INTERVAL, _FURTHER_OUT))
+    if low is not None and high is not None:
+        return [low + (high - low) * x for x in unit]
+    mixed = [x for pair in zip(further, unit, strict=True) for x in pair]
+    if low is not None:
+        return [low + x for x in mixed if x >= 0]
+    return mixed[::-1] if high is None else [high - x for x in mixed if x >= 0]
+
+
+def _range_of(parameter: Term, hypotheses: Sequence[Term]) -> Range:
+    """The numbers that the hypotheses put below and above the parameter, or its values."""
+    ends: list[Fraction | None] = [None, None]
+    for comparison in [part for hypothesis in hypotheses for part in conjuncts(strip(hypothesis)[1])]:
+        for side in (0, 1) if comparison.head in (s.LE, s.LT) else ():
+            limit, limited = comparison.args[side], comparison.args[1 - side]
+            while limited.kind is Kind.APPLY:
+                limited = limited.args[0]
+            if limit.kind is Kind.NUMBER and limited == parameter:
+                ends[side] = limit.head
+    return ends[0], ends[1]
+
+
+def _quantified_types(statement: Term) -> list[Type]:
+    premises, conclusion = strip(statement)
+    parts = [part for formula in [conclusion, *formulas_of(premises)] for part in subterms(formula)]
+    return list(dict.fromkeys(part.args[0].type.args[0] for part in parts if part.head is s.FORALL))
