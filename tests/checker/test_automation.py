@@ -1,0 +1,47 @@
+"""Steps of the size that a paper takes, in results that the library does not hold."""
+
+import pytest
+
+X = "fix P : Dist(T), X : T -> Real; let m = E[x ~ P](X(x))"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "fix a > 0, b > 0; sqrt(a*b) <= (a + b)/2; proof",
+        "fix a >= 0, b >= 0; sqrt(a + b) <= sqrt(a) + sqrt(b); proof",
+        "log(4) = 2*log(2); for all x >= 20: log(x) > 2.99; proof",
+        "fix x; exp(3*x) = exp(x)^3; proof",
+        "fix x > 0; log(x) <= x - 1; proof; conclude by derivative[x = 1]",
+        "fix i, j; assume i < j + 1; i <= j; proof",
+        "fix f : T -> Real, a, b : T; assume a = b; f(a) = f(b); proof",
+        "fix x; abs(x) >= 0; proof; case x > 0; case x <= 0",
+        "fix x; exists y: y > x; proof; take y = x + 1",
+        f"{X}; m^2 <= E[x ~ P](X(x)^2); proof; have 0 <= E[x ~ P]((X(x) - m)^2)",
+        f"{X}; fix a > 0; Pr[x ~ P](abs(X(x) - m) >= a) <= E[x ~ P]((X(x) - m)^2)/a^2; proof; "
+        "have Pr[x ~ P](abs(X(x) - m) >= a) <= Pr[x ~ P]((X(x) - m)^2 >= a^2); conclude by markov[a = a^2]",
+        "fix P, Q << P; KL(Q, P) = E[h ~ Q](log(Q(h))) - E[h ~ Q](log(P(h))); proof",
+        "fix P, f, g : H -> Real; assume for all h: f(h) <= g(h); "
+        "log(E[h ~ P](exp(f(h)))) <= log(E[h ~ P](exp(g(h)))); proof",
+        "fix P; with probability 0.95 over S, for all Q << P: "
+        "R(Q) <= Rhat(Q, S) + (KL(Q, P) + log(20))/10 + 10/(8*n); proof; conclude by linear_bound",
+    ],
+    ids=lambda text: text[:60],
+)
+def test_the_step_closes(last, text):
+    result = last(f"use linear; theorem t; {text}; qed")
+    assert result.statement == "proved", result.problems
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "fix x; -1/(x^2 + 1) >= -1/2; proof; conclude by derivative[x = 0]",
+        "fix x != 0; -1/x >= 1; proof; conclude by derivative[x = -1]",
+        "fix P : Dist(T), f : T -> Real, t >= 0; E[x ~ P](exp(t*f(x))) <= 1; proof; conclude by derivative[t = 0]",
+        "for all m : Nat: m >= 1; proof; conclude by induction",
+        "fix x; x >= 0; proof; case x > 0",
+    ],
+)
+def test_a_method_does_not_close_a_false_step(last, text):
+    assert last(f"theorem t; {text}; qed").statement == "undecided"

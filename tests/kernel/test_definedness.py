@@ -1,0 +1,101 @@
+import pytest
+
+from pbverify.checker.inference import truth
+from pbverify.kernel import rules
+from pbverify.kernel import symbols as s
+from pbverify.kernel.definedness import Domains
+from pbverify.kernel.errors import KernelError
+from pbverify.kernel.rules import Definition
+from pbverify.kernel.terms import variable
+from pbverify.kernel.types import REAL
+
+x = variable("x", REAL)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "fix x; x/x = x/x",
+        "fix x; assume x = 0; x/x = 1",
+        "1/0 = 0",
+        "fix x; 0*log(x) = 0",
+        "fix x; exp(log(x)) = x",
+        "fix x >= 0; log(x) = log(x)",
+        "fix x; sqrt(x) = sqrt(x)",
+        "fix x; ceil(x) = ceil(x)",
+        "fix x, y; x^y = x^y",
+        "fix x : Real, y : Real, x*y > 0; log(x*y) = log(x) + log(y)",
+        "fix x; log(x) = log(x) or x <= 0",
+        "fix x; assume log(x) > 0; true",
+        "fix P, Q : Dist(T); KL(Q, P) = KL(Q, P)",
+        "fix P, Q : Dist(T); E[x ~ Q](log(P(x))) = E[x ~ Q](log(P(x)))",
+        "fix P : Dist(T), w : T -> Real; reweight(P, w) = reweight(P, w)",
+        "fix P : Dist(T), K : T -> Real; Pr[x ~ P](1/K(x) > 0) <= 1",
+        "fix m : Nat; sum[i < m](1/i) = sum[i < m](1/i)",
+        "sup[x > 0](x) = sup[x > 0](x)",
+        "sup[x | false](1) = sup[x | false](1)",
+        "kl(1/2, 0) = kl(1/2, 0)",
+        "fix f : (Real -> Real) -> Real; f(log) = f(log)",
+    ],
+)
+def test_a_statement_that_may_have_no_value_is_not_proved(last, statement):
+    result = last(f"theorem t; {statement}; proof; qed")
+    assert result.statement == "undecided"
+    assert "undefined" in [problem.code for problem in result.problems]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "fix x; x > 0 implies log(x) = log(x)",
+        "fix x; x <= 0 or log(x) = log(x)",
+        "fix x; (if x = 0 then 1 else x/x) = 1",
+        "fix P : Dist(T); E[x ~ P](P(x)/P(x)) = 1",
+        "sum[i < 0](1/0) = 0",
+        "0^0 = 1",
+        "kl(0, 0) = 0",
+    ],
+)
+def test_guards_are_read_from_left_to_right(last, statement):
+    assert last(f"theorem t; {statement}; proof; qed").statement == "proved"
+
+
+def test_a_domain_that_is_too_weak_gives_no_licence(check):
+    verification = check("""
+        define f(x) = 1/x
+          requires x >= 0
+        theorem t
+          f(0) = f(0)
+        proof
+        qed
+    """)
+    assert [(r.name, r.statement, r.problems[0].code) for r in verification.results] == [
+        ("f", "undecided", "undefined"),
+        ("t", "undecided", "undefined"),
+    ]
+
+
+def test_a_licence_passes_on_what_it_rests_on(last):
+    result = last(
+        "axiom all_positive; for all x: x > 0; define f(x) = log(x); requires true; defined by all_positive[x = 0]; "
+        "define g(x) = f(x); requires true; theorem t; g(1) = g(1); proof; qed"
+    )
+    assert (result.statement, result.assumes) == ("conditional", ("all_positive",))
+
+
+def test_certify_wants_the_very_statement_its_obligation_and_no_hypothesis():
+    domains, plain, partial = Domains(), s.EQ(s.ONE, s.ONE), s.EQ(s.LOG(s.ZERO), s.LOG(s.ZERO))
+    assert domains.certify(plain, rules.reflexivity(s.ONE), truth()) == frozenset()
+    for statement, proof, defined in [
+        (plain, rules.reflexivity(s.ZERO), truth()),
+        (plain, rules.assume(plain), truth()),
+        (partial, rules.reflexivity(s.LOG(s.ZERO)), truth()),
+        (partial, rules.reflexivity(s.LOG(s.ZERO)), rules.assume(domains.obligation(partial))),
+    ]:
+        with pytest.raises(KernelError):
+            domains.certify(statement, proof, defined)
+
+
+def test_a_licence_wants_its_own_theorem():
+    with pytest.raises(KernelError):
+        Domains().license(Definition("f", [x], s.LOG(x), s.TRUE), truth())

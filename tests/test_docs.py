@@ -1,0 +1,47 @@
+"""Runs the examples in the README and in docs/. The conventions are in docs/development.md."""
+
+import doctest
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def words(text):
+    return " ".join(text.split())
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda p: p.name
+)
+def test_the_examples_run_as_shown(page, run, check):
+    for language, text in BLOCK.findall(page.read_text("utf-8")):
+        if language == "proof" and (name := re.match(r"# (\S+\.proof)\n", text)):
+            Path(name[1]).write_text(text, encoding="utf-8")
+        elif language == "proof":
+            assert check(text).ok, text
+        elif language == "console":
+            command, shown = text.split("\n", 1)
+            output = words(run(*shlex.split(command.removeprefix("$ pbverify"))).stdout)
+            assert re.search(".*".join(re.escape(words(part)) for part in shown.split("...\n")), output), output
+        elif language == "pycon":
+            example = doctest.DocTestParser().get_doctest(text, {}, page.name, None, 0)
+            assert doctest.DocTestRunner().run(example).failed == 0
+        else:
+            assert language == "sh"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"`[^`]*`", "", BLOCK.sub("", page.read_text("utf-8")))
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
