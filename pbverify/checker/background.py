@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -53,15 +54,18 @@ class Background:
             elif len(parts) >= 2 and (parts[0].free | parts[1].free).issuperset(clause.unknowns):
                 self._paired.append((clause, parts[:2]))
 
-    def saturate(self, formulas: Sequence[Term]) -> tuple[list[Instance], dict[Term, None]]:
-        """The routine instances for these normal formulas, and all the atoms that are then in play."""
+    def saturate(self, formulas: Sequence[Term], thorough: bool = False) -> tuple[list[Instance], dict[Term, None]]:
+        """The routine instances for these normal formulas, and all the atoms that are then in play.
+
+        Pairs of atoms are many, so unless `thorough` only those that were written are compared.
+        """
         written = dict.fromkeys(atom for formula in formulas for atom in nested_atoms(formula))
         found: list[Instance] = []
         in_play: dict[Term, None] = {}
         self._spread(written, in_play, found)
         logarithms = dict.fromkeys(self._logarithms_of_sides(formulas, in_play))
         self._spread(logarithms, in_play, found)
-        return [*found, *self._pairs(list(written | logarithms))], in_play
+        return [*found, *self._pairs(list(written | logarithms | (in_play if thorough else {})))], in_play
 
     def _spread(self, atoms: Iterable[Term], in_play: dict[Term, None], found: list[Instance]) -> None:
         pending = list(atoms)
@@ -108,7 +112,10 @@ class Background:
                     yield from (s.LOG(a), s.LOG(b))
 
     def _split_constant(self, atom: Term) -> Iterator[Instance]:
-        """`log(12)` is `log(2) + log(6)`, and `exp(3*x)` is `exp(x)*exp(2*x)`."""
+        """`log(12)` is `log(2) + log(6)`, `exp(3*x)` is `exp(x)*exp(2*x)`, and a sum of 3 terms has a last one."""
+        if atom.head in (s.SUM, s.PROD) and atom.args[0].kind is Kind.NUMBER and 0 < atom.args[0].head <= 20:
+            name = "sum_last" if atom.head is s.SUM else "product_last"
+            yield self._toolbox.instance(name, f=atom.args[1], m=number(atom.args[0].head - 1, NAT))
         if atom.head not in (s.LOG, s.EXP) or len(polynomial := expand(atom.args[0])) != 1:
             return
         ((monomial, size),) = polynomial.items()
@@ -127,9 +134,16 @@ class Background:
         sides = dict.fromkeys(comparison.args for formula in formulas for comparison in comparisons_in(formula))
         for a, b in sides if "nat_discrete" in self._toolbox.core else ():
             # The solver knows by itself that nothing lies between 0 and 1.
-            if (a.free or b.free) and not {a, b} & {s.ZERO, s.ONE} and (i := as_natural(a)) and (j := as_natural(b)):
-                yield self._toolbox.lemma("nat_discrete", i=i, j=j)
-                yield self._toolbox.lemma("nat_discrete", i=j, j=i)
+            if not {a, b} & {s.ZERO, s.ONE} and not a.kind is b.kind is Kind.NUMBER:
+                for i, j in itertools.product(_whole_neighbours(a), _whole_neighbours(b)):
+                    yield self._toolbox.lemma("nat_discrete", i=i, j=j)
+                    yield self._toolbox.lemma("nat_discrete", i=j, j=i)
+
+
+def _whole_neighbours(term: Term) -> list[Term]:
+    if term.kind is Kind.NUMBER and term.head > 0:
+        return [number(k, NAT) for k in sorted({math.floor(term.head), math.ceil(term.head)})]
+    return [whole] if (whole := as_natural(term)) else []
 
 
 def enclosures(atoms: Iterable[Term], digits: int = 20) -> Iterator[Theorem]:

@@ -12,6 +12,7 @@ from ..kernel.terms import Term, substitute
 from ..language.logic import Premise, close, formulas_of, variables_of
 from ..language.printer import Printer
 from .algebra import averages_defined_in, closed_form, stationary_points
+from .inference import conjoin
 from .justify import Justifier, Place, Reason
 from .results import Derived, StepFailed
 from .symbolic import NoTerm
@@ -40,9 +41,15 @@ def derive_optimum(
         attained = [substitute(part, {x: proposal.point}) for part in [*formulas_of(over), s.EQ(objective, value)]]
         extreme = close(over, s.LE(value, objective) if least else s.LE(objective, value))
         optimum = f"{show(x)} = {show(proposal.point)}"
+        proposed = f"{show(value)} at {optimum}"
         try:
-            claim = s.conjunction([*attained, extreme])
-            theorem = _confirm(claim, f"{show(value)} at {optimum}", reason, place, justifier)
+            theorem = _confirm(s.conjunction(attained), proposed, reason, place, justifier)
+            try:
+                bound = _confirm(extreme, proposed, reason, place, justifier)
+            except StepFailed:
+                by_slope = replace(reason, derivative=(x.name, proposal.point))
+                bound = _confirm(extreme, proposed, by_slope, place, justifier)
+            theorem = conjoin(theorem, bound)
         except StepFailed as unconfirmed:
             failure = unconfirmed
         else:
@@ -56,7 +63,7 @@ def _confirm(claim: Term, proposed: str, reason: Reason, place: Place, justifier
         return justifier.establish(claim, reason, place)
     except StepFailed as failure:
         message = f"SymPy proposed `{proposed}`, but the kernel did not confirm it: {failure.message}"
-        raise StepFailed("unproved", message) from None
+        raise StepFailed(failure.code, message, failure.breaks_rule) from None
 
 
 @contextmanager

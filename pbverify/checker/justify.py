@@ -10,11 +10,12 @@ from typing import Protocol
 from ..kernel.definedness import Domains
 from ..kernel.errors import KernelError
 from ..kernel.rules import Definition, Theorem
+from ..kernel.symbols import FORALL
 from ..kernel.terms import Kind, Term, subterms
 from ..kernel.types import NAT, REAL, type_variables
 from ..language.conversions import as_real, coerce
 from ..language.elaborate import elaborate
-from ..language.logic import as_existential, binders_in, strip
+from ..language.logic import Assumed, Fixed, Premise, as_existential, binders_in, close, in_order, strip
 from ..language.printer import Printer, show_type
 from ..language.scope import Claim, Scope, suggestion
 from ..language.syntax import Node
@@ -22,7 +23,7 @@ from ..worlds.probe import falsifying_numbers
 from . import instances, scoping
 from .derivative import monotonicity_facts
 from .facts import Citation, Context, Fact
-from .inference import close_theorem
+from .inference import close_theorem, open_theorem
 from .prover import Citations, GaveUp, Prover
 from .results import StepFailed
 from .scoping import Timeline
@@ -140,7 +141,7 @@ class Justifier:
 
     def _search(self, prover: Prover, goal: Term, context: Context, cited: Citations, reason: Reason) -> Theorem | None:
         if reason.derivative is None:
-            return prover.prove(goal, context, cited)
+            return prover.prove(goal, context, cited) or _for_every_count(prover, goal, context, cited)
         premises, core = strip(goal)
         context = context.entering(premises)
         name, start = reason.derivative
@@ -197,7 +198,7 @@ class Justifier:
         parts = [f"could not show `{show(stuck)}`", *notes[:1]]
         parts += [f"`{name}` needs `{show(premise)}`" for premise, name in list(trail.unmet.items())[:3] if name]
         for fact in [c.fact for c in reason.cited if c.fact.is_lemma and c not in trail.used]:
-            variables = ", ".join(f"{unknown.name} = ..." for unknown in fact.clauses[-1].unknowns[-2:])
+            variables = ", ".join(f"{unknown.name} = ..." for unknown in fact.clauses[-1].unknowns[:1])
             parts.append(f"no instance of `{fact.name}` fits (values can be given, as in `{fact.name}[{variables}]`)")
         if as_existential(stuck):
             parts.append("give the value with `take`")
@@ -205,6 +206,22 @@ class Justifier:
 
     def _shower(self, place: Place, *terms: Term) -> Callable[[Term], str]:
         return Printer(terms, place.scope.usual_type).show
+
+
+def _for_every_count(prover: Prover, goal: Term, context: Context, cited: Citations) -> Theorem | None:
+    """If a cited fact concludes `for all m : Nat`, as induction does, try it on each whole variable of the goal."""
+    conclusions = [clause.conclusion for citation in cited for clause in citation.fact.clauses]
+    if not any(
+        c.head is FORALL and c.args[0].kind is Kind.VARIABLE and c.args[0].type.args[0] == NAT for c in conclusions
+    ):
+        return None
+    stuck = prover.trail.stuck
+    for count in [free for free in in_order(goal.free) if free.type == NAT]:
+        premises: list[Premise] = [Fixed(count), *[Assumed(h) for h in context.hypotheses if count in h.free]]
+        if theorem := prover.prove(close(premises, goal), context, cited):
+            return open_theorem(premises, theorem)
+    prover.trail.stuck = stuck
+    return None
 
 
 def _at(example: dict[str, str]) -> str:

@@ -90,6 +90,8 @@ class Prover:
             return inner and close_theorem([premise], inner)
         if self.normalizer.unfolds(goal):
             inner = self.prove(unfolded(goal), context, cited, depth)
+            if inner is None and depth == MAX_DEPTH:
+                self.trail.stuck = (goal, context)  # `Q << P` says more to the reader than its unfolding
             return inner and transport_back(rules.unfold(goal), inner)
         theorem = self._close(goal, context, cited, depth) or self._reword(goal, context, cited, depth)
         if theorem is None and depth == MAX_DEPTH:
@@ -239,16 +241,16 @@ class Prover:
         facts = {part.conclusion: part for theorem in chosen for part in split(normal.theorem(theorem))}
         theorem = facts.get(target) or _by_enclosure(target)
         if theorem is None:
-            waiting = self._gather(goal, context, chosen, facts)
+            waiting = self._gather(goal, context, chosen, facts, thorough)
             theorem = self._solve(target, facts) if thorough or not _is_hopeless(target, facts) else None
             if theorem is None and depth > 0 and waiting:
                 settled = [self._settle(instance, None, context, (), min(depth, 2)) for instance in waiting]
                 more = [i.implied for i in settled if not any(map(has_quantifier, i.premises))]
-                return self.arithmetic(goal, context, [*chosen, *more], 0) if more else None
+                return self.arithmetic(goal, context, [*chosen, *more], 0, thorough) if more else None
         return theorem and transport_back(normal.equation(goal), theorem)
 
     def _gather(
-        self, goal: Term, context: Context, chosen: Sequence[Theorem], facts: dict[Term, Theorem]
+        self, goal: Term, context: Context, chosen: Sequence[Theorem], facts: dict[Term, Theorem], thorough: bool
     ) -> list[Instance]:
         """Add to `facts` what bears on them. Returns the instances that await a quantified premise."""
         normal = self.normalizer
@@ -270,16 +272,16 @@ class Prover:
         written = [goal, *[theorem.conclusion for theorem in chosen]]
         ground = [normal.theorem(part) for part in context.theorems.values()]
         pool: list[Term] = []
-        for _ in range(2):
-            routine, in_play = self.background.saturate([target, *facts])
+        for _ in range(2 if general else 0):
+            _, in_play = self.background.saturate([target, *facts])
             wider = list(dict.fromkeys([*self._pool(written), *in_play]))
-            if general and len(wider) > len(pool):
+            if len(wider) > len(pool):
                 pool = wider
                 for clause in general:
                     found = self._triggered(clause, pool)
                     add(found)
                     written += [instance.implied.conclusion for instance in found]
-        routine, in_play = self.background.saturate([target, *facts])
+        routine, in_play = self.background.saturate([target, *facts], thorough)
         add(routine)
         in_play.update(dict.fromkeys(atom for formula in facts for atom in nested_atoms(formula)))
         for theorem in ground:

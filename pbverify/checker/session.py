@@ -66,7 +66,7 @@ class Session:
             result = self._check(claim).result
             for witness in witnesses:
                 result = _weigh(result, witness)
-            if result.statement == "undecided" and not claim.parameters:
+            if result.statement in ("undecided", "conditional") and not claim.parameters:
                 result = _weigh(result, Witness(claim, claim.span, {}, {}, {}), quietly=True)
         return result
 

@@ -222,6 +222,11 @@ class ProofRunner:
         """The goal has no `for all` to match, so the variable's value is the proof's to choose."""
         if not isinstance(premises[0], Fixed):
             raise frame.mismatch("a hypothesis to assume")
+        for name in [bound.name for bound in variables_of(premises)]:
+            if frame.place.scope.names.get(name) in frame.place.timeline.lines:
+                raise frame.mismatch(f"`for all {name}`, and {name} is fixed already")
+            if name in binders_in(frame.goal) and as_confidence(frame.goal):
+                raise StepFailed("unproved", f"the goal binds {name} inside its event, so `on the event` comes first")
         for premise in premises:
             if isinstance(premise, Assumed):
                 self._check_defined(step.head.span, premise.formula, None, frame.place)

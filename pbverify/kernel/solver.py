@@ -4,6 +4,7 @@ Z3 sees propositional logic and real polynomials. Everything else, binders inclu
 by its typed term. A value of another type is a real too: the finitely many in one problem can be numbered.
 """
 
+import time
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -96,7 +97,8 @@ def _solve(script: str, method: Method) -> str:
     engine = z3.Tactic("qfnra-nlsat", context).solver() if method == "nlsat" else z3.SimpleSolver(ctx=context)
     engine.set(rlimit=RESOURCE_LIMITS[method], timeout=int(1000 * CLOCK_SECONDS), ctrl_c=False)
     engine.from_string(script)
+    start = time.monotonic()
     answer = engine.check()
-    if answer == z3.unknown and "timeout" in engine.reason_unknown():
+    if answer == z3.unknown and time.monotonic() - start >= 0.9 * CLOCK_SECONDS:
         raise OutOfTime(f"Z3 was stopped by the clock after {CLOCK_SECONDS} s")
     return str(answer)

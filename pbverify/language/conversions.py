@@ -41,7 +41,9 @@ def elaborate_type(node: Node, scope: Scope) -> Type:
         inner = elaborate_type(node[1], scope)
         return dist(inner) if node.word == "Dist" else function(inner, BOOL)
     if node.word not in scope.types:
-        advice = suggestion(node.word, [*scope.types, "Dist", "Set"]) or f"; declare it with `type {node.word}`"
+        advice = suggestion(node.word, [*scope.types, "Dist", "Set"]) or (
+            f"; declare it with `type {node.word}`, or `use` a file that does, such as `learning`"
+        )
         raise node.error(f"unknown type `{node.word}`{advice}")
     if node[1]:
         raise node.error(f"the type `{node.word}` takes no argument")

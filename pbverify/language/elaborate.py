@@ -13,13 +13,20 @@ from ..kernel.terms import Kind, Symbol, Term, abstract, apply, number, variable
 from ..kernel.types import BOOL, NAT, REAL, Type, dist, function, match_type, substitute_type, type_variables
 from .binders import annotation_for, new_names, refuse_doubtful
 from .conversions import as_real, coerce, elaborate_type, with_real_result
-from .logic import Assumed, Defined, Fixed, Listing, Premise, close, close_existentially, variables_of
+from .logic import Assumed, Defined, Fixed, Listing, Premise, close, close_existentially, own_types, variables_of
 from .printer import show_type
 from .scope import Scope, suggestion
 from .source import InputError
 from .syntax import Node
 
 MAX_DIGITS = 1000
+_OTHER_NOTATIONS = {
+    "ln": "; the natural logarithm is `log`",
+    "e": "; write `exp(x)` for e^x",
+    "log2": "; write `log(x)/log(2)`",
+    "Pr": "; write `Pr[x ~ P](...)`",
+    "sum": "; write `sum[i < n](...)`",
+}
 
 
 class UnknownName(InputError):
@@ -170,7 +177,8 @@ def _call(node: Node, scope: Scope, expected: Type | None) -> Term:
         return _apply_all(head, elaborate(head, scope), args, scope)
     meaning = scope.names.get(head.word)
     if meaning is None:
-        raise UnknownName(head, f"unknown name `{head.word}`{suggestion(head.word, scope.names)}")
+        advice = _OTHER_NOTATIONS.get(head.word) or suggestion(head.word, scope.names)
+        raise UnknownName(head, f"unknown name `{head.word}`{advice}")
     settings = settings_of(head) if head.kind == "indexed" else {}
     if isinstance(meaning, Term):
         if settings:
@@ -182,10 +190,14 @@ def _call(node: Node, scope: Scope, expected: Type | None) -> Term:
             return _call_symbol(symbol, head, settings, args, scope, expected)
         except UnknownName:
             raise
-        except InputError as error:
-            errors.append(error)
+        except InputError as misfit:
+            errors.append(misfit)
     # The reading that got furthest is the likeliest to be the one that was meant.
-    raise max(errors, key=lambda error: error.span.start if error.span else 0)
+    error = max(errors, key=lambda error: error.span.start if error.span else 0)
+    if len(meaning) > 1 and any(error.span == node.span for node in [head, *args]):
+        forms = " or ".join(f"({', '.join(map(show_type, own_types(symbol)))})" for symbol in meaning)
+        raise head.error(f"these arguments do not fit `{head.word}`, which takes {forms}")
+    raise error
 
 
 def _call_symbol(

@@ -51,6 +51,11 @@ class Confidence(NamedTuple):
     event: Term
 
 
+def own_types(symbol: Symbol) -> tuple[Type, ...]:
+    """The types of the arguments that are written out."""
+    return symbol.parameter_types[symbol.implicit if isinstance(symbol, Defined) else 0 :]
+
+
 def role(term: Term) -> str:
     return term.head.role if isinstance(term.head, Defined) else ""
 

@@ -24,7 +24,7 @@ from .declarations import (
 )
 from .elaborate import UnknownName
 from .examples import Example, Witness, declare_example, declare_witness
-from .logic import Defined
+from .logic import Defined, own_types
 from .scope import PRIMITIVE_SCOPE, Claim, Scope, suggestion
 from .source import InputError, Source, read_source, source_from_text
 from .syntax import Node, parse_lines
@@ -212,14 +212,13 @@ class Loader:
                 raise
             raise InputError(f"`{name}` is used in its own definition, which cannot be recursive", error.span) from None
         symbol, earlier = site.symbol, module.exports.names.get(name, ())
-        if not isinstance(earlier, tuple) or any(_own_types(other) == _own_types(symbol) for other in earlier):
+        if not isinstance(earlier, tuple) or any(_signature(other) == _signature(symbol) for other in earlier):
             raise block.head[0].error(f"`{name}` is already defined in this file, for arguments of these types")
         module.definitions.append(site)
         self.definitions[symbol] = site
         return Scope(names={name: (*earlier, symbol)}, core_definitions={name: symbol} if is_core else {})
 
 
-def _own_types(symbol: Symbol) -> list[Type]:
+def _signature(symbol: Symbol) -> list[Type]:
     """Nat counts as Real, since a whole number would fit both."""
-    own = symbol.parameter_types[symbol.implicit if isinstance(symbol, Defined) else 0 :]
-    return [REAL if type_ == NAT else type_ for type_ in own]
+    return [REAL if type_ == NAT else type_ for type_ in own_types(symbol)]

@@ -60,7 +60,7 @@ PRIMITIVE_SCOPE = Scope(
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Claim:
     """A theorem, lemma, axiom or cited result. `statement` is `conclusion` closed under `premises`."""
 
@@ -71,15 +71,18 @@ class Claim:
     premises: tuple[Premise, ...]
     conclusion: Term
     statement: Term
-    scope: Scope = field(repr=False)  # as it stands at the start of the proof
-    span: Span = field(repr=False)
-    lines: tuple[tuple[Term, Span], ...] = field(repr=False)  # each hypothesis and conclusion, as written
-    conclusions: tuple[tuple[Term, Node], ...] = field(repr=False)  # line by line
-    proof: Proof | None = field(repr=False)
-    defined_by: Node | None = field(repr=False)
+    scope: Scope  # as it stands at the start of the proof
+    span: Span
+    lines: tuple[tuple[Term, Span], ...]  # each hypothesis and conclusion, as written
+    conclusions: tuple[tuple[Term, Node], ...]  # line by line
+    proof: Proof | None
+    defined_by: Node | None
     expected: tuple[str, ...]
     routine: bool
     shipped: bool
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.name}>"
 
     @property
     def parameters(self) -> list[Term]:

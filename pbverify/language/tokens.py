@@ -50,6 +50,7 @@ _PATTERN = re.compile(
     re.VERBOSE,
 )
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_HOLDS_NO_FORMULA = frozenset(["routine", "theorem", "lemma", "axiom", "cited", "STRING"])
 _CAN_END = frozenset(["NAME", "NUMBER", "STRING", ")", "]", "}"])
 _CAN_BEGIN = frozenset(
     ["NAME", "NUMBER", "STRING", "(", "{", "-", "not", "if", "fun", "exists", "for all", "with probability"]
@@ -89,7 +90,7 @@ def _starts_new_line(source: Source, line: list[Token], token: Token) -> bool:
     if last.kind not in _CAN_END and last.kind not in LINE_WORDS:
         return False
     if token.kind == "-":
-        if _indent(source, token) <= _indent(source, line[0]):
+        if line[0].kind in _HOLDS_NO_FORMULA or _indent(source, token) <= _indent(source, line[0]):
             return True
         rest = source.text[token.start :].split("\n", 1)[0].split("#")[0]
         if re.search("[<>=≤≥≠]", rest) and any(earlier.kind in ("<", "<=", "=", "!=", ">", ">=") for earlier in line):
@@ -128,6 +129,8 @@ def _scan(source: Source) -> Iterator[Token]:
             character = text[position]
             cause = f"unexpected character {character!r} (U+{ord(character):04X})"
             cause = "this string is never closed" if character in '"“' else cause
+            if character == ".":
+                cause += "; `use` takes a name without `.proof`, and a range is written `i < n`"
             raise InputError(cause, Span(source, position, position + 1))
         kind, value, start, position = found.lastgroup or "", found.group(), position, found.end()
         if kind == "power":

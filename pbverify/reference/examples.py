@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from ..checker.results import Problem
@@ -48,7 +48,7 @@ class Figure:
     value: str
     lower: str
     upper: str
-    verdict: str  # correct, misrounded, wrong; or undecided, if no precision separates the value from a boundary
+    verdict: str  # correct, misrounded, wrong; or undecided, if it is too close to call or its theorem does not apply
     expected: str | None
     through: str | None
     remarks: tuple[str, ...]
@@ -86,18 +86,26 @@ def work_example(example: Example, verdict_on: Callable[[Claim], str]) -> Worked
         else:
             holds.append(fact.text)
     for quantity in example.quantities:
-        for condition in quantity.conditions:
-            if (failure := _unconfirmed(condition, certified)) and quantity.through:
-                message = f"`{quantity.through.name}` needs `{show(condition)}`, which {failure[1]}"
-                problems.append(Problem.at(quantity.span, failure[0], message))
+        unmet = list(_unmet_conditions(quantity, certified))
+        problems += unmet
         value, bounds, verdict = _compute(example, quantity, engines)
-        values.append(value)
-        if quantity.printed:
+        values.append(replace(value, through=None) if unmet else value)
+        if quantity.printed and unmet:
+            figure = _figure(quantity, values[-1], bounds, "undecided", verdict_on)
+            figures.append(replace(figure, remarks=tuple(problem.message for problem in unmet)))
+        elif quantity.printed:
             figures.append(_figure(quantity, value, bounds, verdict, verdict_on))
     return WorkedExample(
         example.name, example.title, example.span.source.name, example.span.line, example.notes,
         tuple(holds), tuple(values), tuple(figures), tuple(problems),
     )  # fmt: skip
+
+
+def _unmet_conditions(quantity: Quantity, evaluators: list[Evaluator]) -> Iterator[Problem]:
+    for condition in quantity.conditions:
+        if (failure := _unconfirmed(condition, evaluators)) and quantity.through:
+            message = f"`{quantity.through.name}` needs `{show(condition)}`, which {failure[1]}"
+            yield Problem.at(quantity.span, failure[0], message)
 
 
 def _unconfirmed(formula: Term, evaluators: list[Evaluator]) -> tuple[str, str] | None:
@@ -125,7 +133,7 @@ def _compute(
         try:
             bounds = bounds_of(_number(arb, quantity.term, quantity.span))
         except Undefined as error:
-            raise InputError(f"this has no value: it is {error}", quantity.span) from None
+            raise InputError(f"this cannot be computed: it is {error}", quantity.span) from None
         size = max(map(abs, bounds))
         verdict = judge(quantity.printed, bounds, quantity.rounding) if quantity.printed else ""
         is_narrow = bounds.upper - bounds.lower <= size * _TOLERANCE

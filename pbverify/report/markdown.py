@@ -170,8 +170,8 @@ def _results(results: Sequence[Result]) -> Iterator[str]:
     if lemmas := [result for result in proved if result.kind == "lemma"]:
         yield "### Lemmas"
         yield _table(
-            ["lemma", "what it says", "rests on"],
-            ([_code(r.name), _prose(r.title), _names([*r.axioms, *r.cites]) or "nothing"] for r in lemmas),
+            ["lemma", "statement", "rests on"],
+            ([_code(r.name), _code("; ".join(r.text)), _names([*r.axioms, *r.cites]) or "nothing"] for r in lemmas),
         )
 
 

@@ -46,7 +46,7 @@ def summary(verification: Verification, verbose: bool = False) -> Iterator[Rende
     if not verification.ok:
         yield Text("There are findings: see above.", "bold red")
     elif expected:
-        yield Text("Every fault is one that its file expects.", "bold green")
+        yield Text("Everything is as the files expect.", "bold green")
 
 
 def derivation(found: Derivation) -> Iterator[RenderableType]:
@@ -99,7 +99,7 @@ def _result(result: Result, verbose: bool) -> Iterator[RenderableType]:
     yield _verdict_line(result.statement, result.name, f"  [{'; '.join(details)}]" if details else "")
     if verbose:
         yield _indented("\n".join(result.text), "cyan")
-    if leans_on := list(dict.fromkeys([*result.assumes, *result.cites])):
+    if leans_on := [name for name in dict.fromkeys([*result.assumes, *result.cites]) if name != result.name]:
         yield _indented(f"rests on {', '.join(leans_on)}")
     for problem in result.problems:
         yield from _problem(problem)

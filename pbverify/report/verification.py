@@ -108,7 +108,7 @@ def derive(name: str, *paths: PathLike) -> Derivation:
         ]
         others = f"those that have one are {', '.join(deriving)}" if deriving else "no result here has one"
         if name not in claims:
-            raise InputError(f"there is no result named `{name}`{suggestion(name, claims)}")
+            raise InputError(f"there is no result named `{name}`{suggestion(name, claims) or '; ' + others}")
         if name not in deriving:
             raise InputError(f"the proof of `{name}` has no `derive` step; {others}")
         result = session.result(claims[name])

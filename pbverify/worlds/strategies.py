@@ -86,9 +86,17 @@ class Untestable(Exception):
     """The claim has a parameter of a type that cannot be drawn."""
 
 
-@st.composite
-def cases(draw: st.DrawFn, claim: Claim) -> Case:
+def cases(claim: Claim) -> st.SearchStrategy[Case]:
     """A finite world, with a value for each parameter of the claim. It usually meets the hypotheses."""
+
+    @st.composite
+    def case(draw: st.DrawFn) -> Case:  # a closure, or Hypothesis would print the whole claim into its own messages
+        return _case(draw, claim)
+
+    return case()
+
+
+def _case(draw: st.DrawFn, claim: Claim) -> Case:
     carriers = {
         type_: [Element(f"{type_.name.lower()}{k + 1}") for k in range(draw(st.sampled_from(_SIZES)))]
         for type_ in type_variables_in(claim.statement)

@@ -66,7 +66,7 @@ def input_value(evaluator: Evaluator, term: Term, span: Span) -> Value:
         with evaluator.arithmetic.working():
             return evaluator.world.tabulate(evaluator.value(term, {}), term.type)
     except Undefined as error:
-        raise InputError(f"this has no value: it holds {error}", span) from None
+        raise InputError(f"this cannot be computed: it needs {error}", span) from None
     except Exhausted:
         raise InputError("this takes too long to evaluate", span) from None
 

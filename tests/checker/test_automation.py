@@ -16,6 +16,15 @@ X = "fix P : Dist(T), X : T -> Real; let m = E[x ~ P](X(x))"
         "fix i, j; assume i < j + 1; i <= j; proof",
         "fix f : T -> Real, a, b : T; assume a = b; f(a) = f(b); proof",
         "fix x; abs(x) >= 0; proof; case x > 0; case x <= 0",
+        "fix m : Nat; sum[i < m](2*i + 1) = m^2; proof; conclude by induction, sum_recursion",
+        "fix m : Nat, m >= 1; 2^m >= 2*m; proof; conclude by induction, power_recursion",
+        "fix m : Nat; 1/2^m > 0; proof",
+        "sum[i < 3](i) = 3; prod[i < 3](i + 1) = 6; ceil(2.5) = 3; proof",
+        "fix t; exp((4*n*t)^2/(8*n))/exp(4*n*t*t) = exp(-2*n*t^2); proof",
+        "fix P, lambda > 0, 0 < delta < 1; with probability 1 - delta over S, for all h in P: "
+        "R(h) <= Rhat(h, S) + (log(1/P(h)) + log(1/delta))/lambda + lambda/(8*n); proof; on the event good: "
+        "for all Q << P: R(Q) <= Rhat(Q, S) + (KL(Q, P) + log(1/delta))/lambda + lambda/(8*n) by linear_bound; "
+        "fix h in P; conclude by good[Q = point(h)], point_mass_kl",
         "fix x; exists y: y > x; proof; take y = x + 1",
         f"{X}; m^2 <= E[x ~ P](X(x)^2); proof; have 0 <= E[x ~ P]((X(x) - m)^2)",
         f"{X}; fix a > 0; Pr[x ~ P](abs(X(x) - m) >= a) <= E[x ~ P]((X(x) - m)^2)/a^2; proof; "
@@ -39,7 +48,7 @@ def test_the_step_closes(last, text):
         "fix x; -1/(x^2 + 1) >= -1/2; proof; conclude by derivative[x = 0]",
         "fix x != 0; -1/x >= 1; proof; conclude by derivative[x = -1]",
         "fix P : Dist(T), f : T -> Real, t >= 0; E[x ~ P](exp(t*f(x))) <= 1; proof; conclude by derivative[t = 0]",
-        "for all m : Nat: m >= 1; proof; conclude by induction",
+        "fix m : Nat; m >= 1; proof; conclude by induction",
         "fix x; x >= 0; proof; case x > 0",
     ],
 )

@@ -26,7 +26,8 @@ def test_sympy_derives_the_closed_form(name, derived):
 
 def test_the_closed_form_does_not_come_from_the_statement(last):
     result = last(
-        "use tilts; theorem t; fix P, Q << P, c; true; proof; derive 3*KL(Q, tilt(P, c, 2)) - 3*KL(Q, P) by tilt_mass; qed"
+        "use tilts; theorem t; fix P, Q << P, c; true; proof; "
+        "derive 3*KL(Q, tilt(P, c, 2)) - 3*KL(Q, P) by tilt_mass; qed"
     )
     assert result.statement == "proved"
     assert set(result.derived[0].derived.split(" + ")) == {"3*log(partition(P, c, 2))", "6*E[h ~ Q](c(h))"}
@@ -37,6 +38,7 @@ def test_the_closed_form_does_not_come_from_the_statement(last):
     [
         ("minimum of a*x + b/x over x > 0", "sqrt(4*a*b)", "x = sqrt(b/a)"),
         ("maximum of a*x - x^2 over x", "a^2/4", "x = a/2"),
+        ("minimum of x*log(x) over x > 0", "-exp(-1)", "x = exp(-1)"),
     ],
 )
 def test_other_optima(last, step, value, optimum):

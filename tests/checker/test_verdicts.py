@@ -56,6 +56,19 @@ def test_each_bad_step_is_reported(last):
     assert (result.statement, result.derivation) == ("undecided", "invalid")
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("fix P, Q; KL(Q, P) >= 0; proof", "it needs `Q << P`"),
+        ("fix x; x > 0; proof; fix x > 0", "x is fixed already"),
+        ("fix P; with probability 1 over S, for all Q << P: true; proof; fix Q << P", "`on the event` comes first"),
+        ("fix x; exists y: y > x; proof", "`take`"),
+    ],
+)
+def test_a_common_slip_gets_its_advice(last, text, words):
+    assert words in last(f"use learning; theorem t; {text}; qed").problems[0].message
+
+
 def test_a_bad_link_of_a_calculation_is_reported_on_its_line(last):
     result = last("theorem t; fix x; true; proof; have x; = x + 0 by markov; <= x - 1; <= x; qed")
     assert [(p.line, p.source) for p in result.problems] == [(7, "<= x - 1")]

@@ -64,7 +64,8 @@ def test_a_figure_follows_the_theorem_that_it_goes_through(example):
 
 
 def test_the_hypotheses_of_the_theorem_are_checked(check):
-    verification = check("theorem t\nfix x > 0\nx <= 2*x\nproof\nqed\nexample e\nlet x = -1\nvalue v: right(t)")
+    verification = check("theorem t\nfix x > 0\nx <= 2*x\nproof\nqed\nexample e\nlet x = -1\nfigure v: right(t) = -2")
+    assert (verification.figures[0].verdict, verification.figures[0].through) == ("undecided", None)
     assert "`t` needs" in verification.examples[0].problems[0].message
     assert not verification.ok
 
