@@ -27,7 +27,7 @@ from .shapes import COMPARISONS, atoms, comparisons_in, has_quantifier, nested_a
 from .toolbox import Toolbox
 
 MAX_DEPTH = 3  # of side conditions within side conditions
-MAX_GOALS = 1500  # for one step; a count, so that the outcome does not depend on the machine
+MAX_GOALS = 300  # for one step; a count, so that the outcome does not depend on the machine
 
 Citations = tuple[Citation, ...]
 

@@ -4,6 +4,9 @@ The logic is total: `log(0)` is some real. A statement counts as proved only tog
 a formula which says that, read from left to right, it never uses such a value.
 """
 
+from collections.abc import Callable
+from functools import cache
+
 from . import symbols as s
 from .errors import KernelError
 from .rules import Definition, Postulate, Theorem
@@ -54,9 +57,13 @@ class Domains:
         return statement
 
     def _obligation(self, term: Term, used: set[Definition]) -> Term:
+        @cache  # a definition can repeat its argument, and so can each definition inside that
         def of(part: Term) -> Term:
-            return self._obligation(part, used)
+            return self._needs(part, of, used)
 
+        return of(term)
+
+    def _needs(self, term: Term, of: Callable[[Term], Term], used: set[Definition]) -> Term:
         head, args = term.head, term.args
         if term.kind is Kind.LAMBDA:
             x = _argument_for(term)

@@ -6,10 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..kernel.errors import TooLarge
 from ..kernel.rules import Definition
 from ..kernel.symbols import AND, FORALL, IID, IMPLIES, LE, NOT, exists, forall
 from ..kernel.terms import Kind, Symbol, Term, abstract, apply, subterms, variable, with_args
 from ..kernel.types import NAT, REAL, Type, type_variables
+
+MAX_UNFOLDED_SIZE = 10_000
 
 
 class Defined(Definition):
@@ -23,6 +26,10 @@ class Defined(Definition):
     ) -> None:
         super().__init__(name, parameters, body, domain)
         self.implicit, self.role = implicit, role
+        inner = [part.head.unfolded_size for part in subterms(body) if isinstance(part.head, Defined)]
+        self.unfolded_size: int = body.size + sum(inner)
+        if self.unfolded_size > MAX_UNFOLDED_SIZE:
+            raise TooLarge(f"unfolded, it has more than {MAX_UNFOLDED_SIZE:,} parts")
 
 
 class Listing(Symbol):

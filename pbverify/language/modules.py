@@ -26,7 +26,7 @@ from .elaborate import UnknownName
 from .examples import Example, Witness, declare_example, declare_witness
 from .logic import Defined, own_types
 from .scope import PRIMITIVE_SCOPE, Claim, Scope, suggestion
-from .source import InputError, Source, read_source, source_from_text
+from .source import InputError, Source, Span, read_source, source_from_text
 from .syntax import Node, parse_lines
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -135,6 +135,8 @@ class Loader:
         module = Module(source.name, path)
         with deep_recursion():
             blocks = group(parse_lines(source))
+            if not blocks:
+                raise InputError("this file declares nothing", Span(source, 0, 0))
             if path is None or path.parent != _FOUNDATIONS:
                 self._import(module, self.load(_PRELUDE))
             for block in blocks:

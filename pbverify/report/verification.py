@@ -12,6 +12,7 @@ from typing import Any
 
 from ..checker.results import Derived, Result
 from ..checker.session import Session
+from ..kernel.errors import TooLarge
 from ..language.examples import Example, Witness
 from ..language.modules import Module, deep_recursion
 from ..language.scope import Claim, suggestion
@@ -150,10 +151,13 @@ def _verify(session: Session, modules: Sequence[Module], progress: Progress | No
     for done, item in enumerate(items):
         if progress:
             progress(done, len(items), item.name)
-        if not isinstance(item, Claim):
-            worked.append(work_example(item, lambda claim: verdict_on(claim).statement))
-        elif session.is_axiom(item) and item not in witnesses:
-            axioms.append(Axiom(item.name, item.title, verdict_on(item).text))
-        else:
-            results.append(verdict_on(item))
+        try:
+            if not isinstance(item, Claim):
+                worked.append(work_example(item, lambda claim: verdict_on(claim).statement))
+            elif session.is_axiom(item) and item not in witnesses:
+                axioms.append(Axiom(item.name, item.title, verdict_on(item).text))
+            else:
+                results.append(verdict_on(item))
+        except TooLarge as error:
+            raise InputError(f"`{item.name}` is too large to work with: {error}", item.span) from None
     return Verification(tuple(results), tuple(worked), tuple(axioms))

@@ -77,7 +77,7 @@ class Evaluator:
             binders = ()  # they matter only to `tries`, and without them more is remembered
         if (term, binders) not in self._compiled:
             code = self._translate(term, binders)
-            is_costly = term.head in _WORTH_REMEMBERING or isinstance(term.head, Listing)
+            is_costly = term.head in _WORTH_REMEMBERING or isinstance(term.head, Listing | Definition)
             self._compiled[term, binders] = _remembering(code, term, binders) if is_costly else code
         return self._compiled[term, binders]
 

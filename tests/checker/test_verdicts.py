@@ -50,6 +50,11 @@ def test_huge_numbers_are_handled(last, claim):
     assert last(f"theorem t; {claim}").statement == "refuted"
 
 
+def test_a_definition_applied_to_itself_forty_times_gets_an_answer(last):
+    result = last(f"define f(x) = x*x + x; theorem t; fix x; {'f(' * 40}x{')' * 40} >= -1; proof; qed")
+    assert "degree" in result.problems[0].message
+
+
 def test_each_bad_step_is_reported(last):
     result = last("theorem t; fix x > 0; x = x; proof; have x > 2; have sqrt(x - 9) >= 0; have x >= 0; have x > 3; qed")
     assert [(p.line, p.code) for p in result.problems] == [(5, "false-step"), (6, "undefined"), (8, "unproved")]

@@ -33,7 +33,8 @@ def test_the_claim_holds_on_random_worlds(name):
 def mutant(loader, file, name, old, new):
     text = (LIBRARY / f"{file}.proof").read_text(encoding="utf-8")
     assert old in text
-    return next(claim for claim in loader.load_text(text.replace(old, new)).claims if claim.name == name)
+    without_witnesses = text.split("\nwitness ")[0]
+    return next(c for c in loader.load_text(without_witnesses.replace(old, new)).claims if c.name == name)
 
 
 @pytest.mark.parametrize(
@@ -67,6 +68,12 @@ def test_simulation_alone_catches_a_wrong_bound(loader, monkeypatch):
     monkeypatch.setattr(properties, "MOST_EXACT_SAMPLES", 0)
     trial = run_trial(mutant(loader, "classification/linear", "linear_bound", "lambda/(8*n)\nproof", "0\nproof"), 200)
     assert (trial.outcome, trial.exact_coverage) == ("failed", 0)
+
+
+def test_random_worlds_show_no_failure_of_the_square_root_theorem_at_an_everyday_delta(loader):
+    old, new = "fix P, 0 < delta < 1", "fix P\n  let delta = 0.05"
+    trial = run_trial(mutant(loader, "pitfalls/late_choices", "square_root_bound_as_printed", old, new), 200)
+    assert (trial.outcome, trial.bound_below_one > 100) == ("held", True)
 
 
 def test_hypotheses_that_nothing_meets_leave_a_claim_untested(loader):
