@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from typing import Any
 
 from flint import fmpq
 from hypothesis import strategies as st
@@ -25,9 +26,9 @@ from .values import Distribution, Element, Table, Value, World, show_value
 
 _SIZES = (2, 3, 1, 2, 4)
 _SMALL_COUNTS = (1, 2, 3, 0, 4, 5)
-_SAMPLE_SIZES = (1, 2, 3, 4, 5, 6, 20, 50)
+_SAMPLE_SIZES = (4, 1, 20, 2, 3, 6, 50, 1)
 _UNIT_INTERVAL = "1/2 0 1 1/4 3/4 1/10 9/10 1/3 1/20 99/100"
-_FURTHER_OUT = "2 4 3 6 10 3/2 30 -1 -1/2 -4"
+_FURTHER_OUT = "6 2 10 4 3 3/2 30 -1 -1/2 -4"
 _ATTEMPTS = 5
 _CANDIDATES = 3
 
@@ -78,25 +79,18 @@ class Case:
         sizes = {t.name: f"{{{', '.join(e.name for e in members)}}}" for t, members in self.world.carriers.items()}
         return sizes | {parameter.name: show_value(value) for parameter, value in self.values.items()}
 
-    def __repr__(self) -> str:
-        return f"Case({self.describe()})"
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """How Hypothesis shows a case. Its default would spell out every listed function."""
+        printer.text(f"Case({self.describe()})")
 
 
 class Untestable(Exception):
     """The claim has a parameter of a type that cannot be drawn."""
 
 
-def cases(claim: Claim) -> st.SearchStrategy[Case]:
+@st.composite
+def cases(draw: st.DrawFn, claim: Claim) -> Case:
     """A finite world, with a value for each parameter of the claim. It usually meets the hypotheses."""
-
-    @st.composite
-    def case(draw: st.DrawFn) -> Case:  # a closure, or Hypothesis would print the whole claim into its own messages
-        return _case(draw, claim)
-
-    return case()
-
-
-def _case(draw: st.DrawFn, claim: Claim) -> Case:
     carriers = {
         type_: [Element(f"{type_.name.lower()}{k + 1}") for k in range(draw(st.sampled_from(_SIZES)))]
         for type_ in type_variables_in(claim.statement)
@@ -105,14 +99,15 @@ def _case(draw: st.DrawFn, claim: Claim) -> Case:
     world = World(carriers, candidates)
     for type_ in _quantified_types(claim.statement):
         if type_ not in candidates and world.size(type_) == float("inf"):
-            candidates[type_] = [_value(draw, type_, world, (None, None)) for _ in range(_CANDIDATES)]
+            candidates[type_] = [_value(draw, type_, world, _reals((None, None))) for _ in range(_CANDIDATES)]
     evaluator = Evaluator(world, credulous=True)
     values: dict[Term, Value] = {}
     met = all(evaluator.truth(hypothesis, {}) for hypothesis in claim.hypotheses if not hypothesis.free)
     for parameter in claim.parameters:
         due = [h for h in claim.hypotheses if parameter in h.free and h.free <= {*values, parameter}]
-        for _ in range(_ATTEMPTS):
-            values[parameter] = _parameter(draw, parameter, claim, due, evaluator, values)
+        # If chance does not meet a hypothesis such as f = g or f <= g, a copy of an earlier value may.
+        for copy in [None] * _ATTEMPTS + [value for other, value in values.items() if other.type == parameter.type]:
+            values[parameter] = _parameter(draw, parameter, claim, due, evaluator, values) if copy is None else copy
             if all(evaluator.truth(hypothesis, values) for hypothesis in due):
                 break
         else:
@@ -142,26 +137,30 @@ def _parameter(
         # A condition such as Q << P or Q(A) = 1 holds just where it holds for each point mass.
         vertices = allowed([Distribution(((x, ONE),)) for x in world.every(type_.args[0])])
         return _distribution(draw, [vertex.weighted[0][0] for vertex in vertices])
-    return _value(draw, type_, world, _range_of(parameter, due))
+    low, high = _range_of(parameter, due)
+    reals = _reals((low, high))
+    if low is not None and high is not None and draw(st.sampled_from((True, False))):
+        reals = [low, high]  # a bounded loss varies most, and tests a bound hardest, at its ends
+    return _value(draw, type_, world, reals)
 
 
-def _value(draw: st.DrawFn, type_: Type, world: World, limits: Range) -> Value:
+def _value(draw: st.DrawFn, type_: Type, world: World, reals: Sequence[Fraction]) -> Value:
     def several(of: Type) -> tuple[Value, ...]:
-        return tuple(_value(draw, of, world, limits) for _ in range(draw(st.sampled_from((2, 3, 1)))))
+        return tuple(_value(draw, of, world, reals) for _ in range(draw(st.sampled_from((2, 3, 1)))))
 
     if type_ == REAL:
-        return rational(draw(st.sampled_from(_reals(limits))))
+        return rational(draw(st.sampled_from(reals)))
     if type_ == NAT:
         return draw(st.sampled_from(_SMALL_COUNTS))
     if type_ == BOOL or type_.is_variable:
         return draw(st.sampled_from([True, True, False] if type_ == BOOL else world.carriers[type_]))
     if type_.is_pair:
-        return tuple(_value(draw, part, world, limits) for part in type_.args)
+        return tuple(_value(draw, part, world, reals) for part in type_.args)
     domain = type_.args[0]
     if type_.is_dist:
         return _distribution(draw, world.every(domain) if world.size(domain) <= 100 else several(domain))
     if world.size(domain) <= 100:
-        return Table(tuple((x, _value(draw, type_.args[1], world, limits)) for x in world.every(domain)))
+        return Table(tuple((x, _value(draw, type_.args[1], world, reals)) for x in world.every(domain)))
     if domain == NAT:
         return Periodic(several(type_.args[1]))
     if domain.is_function and domain.args[0] == NAT and domain.args[1] in world.carriers:
@@ -170,7 +169,9 @@ def _value(draw: st.DrawFn, type_: Type, world: World, limits: Range) -> Value:
 
 
 def _distribution(draw: st.DrawFn, outcomes: Sequence[Value]) -> Distribution:
-    weights = [draw(st.sampled_from((1, 0, 1, 2, 3, 9, 99))) for _ in outcomes]
+    # Equal masses make ties; masses of 0 and 1 make point masses and uniform distributions on a part.
+    palette = draw(st.sampled_from([(1,), (0, 1), (1, 0, 2, 3, 9, 99), (0, 0, 1)]))
+    weights = [draw(st.sampled_from(palette)) for _ in outcomes]
     weights[0] += not any(weights)
     return Distribution(tuple((x, fmpq(w, sum(weights))) for x, w in zip(outcomes, weights, strict=True) if w))
 

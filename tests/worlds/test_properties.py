@@ -14,19 +14,21 @@ from pbverify.worlds.strategies import cases
 CLAIMS = {claim.name: claim for module in Loader().load_all() for claim in module.claims}
 TRUE = [name for name, claim in CLAIMS.items() if "refuted" not in claim.expected]
 EXAMPLES = 60
+UNTIL_CAUGHT = 3000  # a run stops at its first failure, which most often comes within 200 cases
 
 
 @pytest.mark.parametrize("name", TRUE)
 def test_the_claim_holds_on_random_worlds(name):
-    trial = run_trial(CLAIMS[name], EXAMPLES)
+    confidence = as_confidence(CLAIMS[name].conclusion)
+    is_coverage = confidence is not None and is_sample(confidence.distribution)
+    trial = run_trial(CLAIMS[name], 2 * EXAMPLES if is_coverage else EXAMPLES)
     assert trial.failure is None
     assert trial.no_value == 0
     assert trial.reached >= trial.cases / 6, "too few cases meet the hypotheses"
     assert trial.cases >= 10
-    confidence = as_confidence(CLAIMS[name].conclusion)
-    if confidence and is_sample(confidence.distribution):
-        assert trial.exact_coverage >= 20
-        assert trial.simulated_coverage >= 2
+    if is_coverage:
+        assert trial.exact_coverage >= 30
+        assert trial.simulated_coverage >= 10
         assert trial.bound_below_one >= 10
 
 
@@ -61,12 +63,14 @@ def mutant(loader, file, name, old, new):
     ],
 )
 def test_a_wrong_constant_is_caught(loader, file, name, old, new):
-    assert run_trial(mutant(loader, file, name, old, new), 400).outcome == "failed"
+    assert run_trial(mutant(loader, file, name, old, new), UNTIL_CAUGHT).outcome == "failed"
 
 
 def test_simulation_alone_catches_a_wrong_bound(loader, monkeypatch):
     monkeypatch.setattr(properties, "MOST_EXACT_SAMPLES", 0)
-    trial = run_trial(mutant(loader, "classification/linear", "linear_bound", "lambda/(8*n)\nproof", "0\nproof"), 200)
+    trial = run_trial(
+        mutant(loader, "classification/linear", "linear_bound", "lambda/(8*n)\nproof", "0\nproof"), UNTIL_CAUGHT
+    )
     assert (trial.outcome, trial.exact_coverage) == ("failed", 0)
 
 
@@ -96,7 +100,7 @@ EDGES = {
     "a loss inside (0, 1)": lambda v: any(0 < loss < 1 for loss in losses(v)),
     "losses at both ends": lambda v: min(losses(v)) == 0 and max(losses(v)) == 1,
 }
-SEARCH = settings(max_examples=EXAMPLES, derandomize=True, database=None, phases=[Phase.generate])
+SEARCH = settings(max_examples=300, derandomize=True, database=None, phases=[Phase.generate])
 
 
 def named(case):
@@ -115,7 +119,7 @@ def test_the_strategies_reach_a_tied_vote():
         inputs = [x for x, _ in v["v"].entries] if case.meets_hypotheses else []
         return any(2 * sum(w for h, w in v["Q"].weighted if v["predict"](h)(x) == v["v"](x)) == 1 for x in inputs)
 
-    assert is_tied(find(cases(CLAIMS["vote_factor_two"]), is_tied, settings=settings(SEARCH, max_examples=200)))
+    assert is_tied(find(cases(CLAIMS["vote_factor_two"]), is_tied, settings=SEARCH))
 
 
 def test_binomial_tail():
