@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -146,11 +146,6 @@ def conjuncts(formula: Term) -> list[Term]:
 def in_order(variables: Iterable[Term]) -> list[Term]:
     """Variables in the order in which they were introduced."""
     return sorted(variables, key=lambda found: found.key)
-
-
-def closed_parts(term: Term) -> Iterator[Term]:
-    """The parts of a term that mention none of its bound variables, outermost first."""
-    return (part for part in subterms(term) if not part.loose)
 
 
 def binders_in(term: Term) -> dict[str, Term]:

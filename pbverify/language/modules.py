@@ -71,6 +71,11 @@ def library_files() -> dict[str, Path]:
     return {path.stem: path for path in sorted(LIBRARY.rglob("*.proof"))}
 
 
+@cache
+def _axioms_text() -> str:
+    return read_source(AXIOMS, AXIOMS.name).text
+
+
 def proof_files(paths: Sequence[str | os.PathLike[str]]) -> list[Path]:
     """The files named, and those in the folders named."""
     found: list[Path] = []
@@ -97,6 +102,9 @@ class Loader:
         self._loading: list[Path] = []
 
     def load(self, path: Path) -> Module:
+        # A clone's copy of the axioms is the installed file, as long as its text is the same.
+        is_copy = path.name == AXIOMS.name and read_source(path, str(path)).text == _axioms_text()
+        path = AXIOMS if is_copy else path
         resolved = path.resolve()
         if resolved not in self._modules:
             shipped = resolved.is_relative_to(LIBRARY)

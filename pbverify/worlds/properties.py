@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 import random
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
 import hypothesis
+from hypothesis.strategies import SearchStrategy
 
 from ..kernel import symbols as s
 from ..kernel.terms import Term
@@ -45,6 +47,8 @@ class Trial:
     def outcome(self) -> str:
         if self.failure is not None:
             return "failed"
+        if self.expected_false:
+            return "missed"
         return "held" if self.reached and self.reached >= LEAST_REACHED * self.cases else "untested"
 
 
@@ -59,17 +63,6 @@ def run_trial(claim: Claim, examples: int = 100, seed: int = 0) -> Trial:
     hollow = with_core(claim.conclusion, lambda core: s.NOT(core) if as_existential(core) else s.FALSE)
     confidence = as_confidence(claim.conclusion)
 
-    @hypothesis.seed(seed)
-    @hypothesis.settings(
-        max_examples=examples,
-        database=None,
-        deadline=None,
-        suppress_health_check=list(hypothesis.HealthCheck),
-        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
-        report_multiple_bugs=False,
-        verbosity=hypothesis.Verbosity.quiet,
-    )
-    @hypothesis.given(cases(claim))
     def holds(case: Case) -> None:
         counts = trial if trial.failure is None else Trial("")  # shrinking is not coverage
         counts.cases += 1
@@ -90,13 +83,34 @@ def run_trial(claim: Claim, examples: int = 100, seed: int = 0) -> Trial:
             trial.failure = case.describe()
             raise _Violation
 
+    # Hypothesis draws in clusters, so the share of simulated cases is set here and not left to chance.
+    simulated = examples // 6 if confidence and is_sample(confidence.distribution) else 0
     try:
-        holds()
+        _explore(holds, cases(claim), examples - simulated, seed)
+        if simulated:
+            _explore(holds, cases(claim, many_samples=True), simulated, seed)
     except Untestable as why:
         trial.skipped = str(why)
     except _Violation:
         pass  # `trial.failure` is the last case run, which is the simplest
     return trial
+
+
+def _explore(holds: Callable[[Case], None], worlds: SearchStrategy[Case], examples: int, seed: int) -> None:
+    settings = hypothesis.settings(
+        max_examples=examples,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+        report_multiple_bugs=False,
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+
+    def run(case: Case) -> None:  # a new function each time, since Hypothesis marks the one that it is given
+        holds(case)
+
+    hypothesis.seed(seed)(settings(hypothesis.given(worlds)(run)))()
 
 
 def _coverage_fails(confidence: Confidence, case: Case, evaluator: Evaluator, counts: Trial) -> bool:

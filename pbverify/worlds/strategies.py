@@ -26,7 +26,9 @@ from .values import Distribution, Element, Table, Value, World, show_value
 
 _SIZES = (2, 3, 1, 2, 4)
 _SMALL_COUNTS = (1, 2, 3, 0, 4, 5)
-_SAMPLE_SIZES = (4, 1, 20, 2, 3, 6, 50, 1)
+_SMALL_SAMPLES = (4, 1, 2, 3, 6)
+_LARGE_SAMPLES = (20, 50)
+_MOST_LISTED = 100
 _UNIT_INTERVAL = "1/2 0 1 1/4 3/4 1/10 9/10 1/3 1/20 99/100"
 _FURTHER_OUT = "6 2 10 4 3 3/2 30 -1 -1/2 -4"
 _ATTEMPTS = 5
@@ -89,10 +91,14 @@ class Untestable(Exception):
 
 
 @st.composite
-def cases(draw: st.DrawFn, claim: Claim) -> Case:
-    """A finite world, with a value for each parameter of the claim. It usually meets the hypotheses."""
+def cases(draw: st.DrawFn, claim: Claim, many_samples: bool = False) -> Case:
+    """A finite world, with a value for each parameter of the claim. It usually meets the hypotheses.
+
+    With `many_samples`, a claim "with probability ..." gets a world with too many samples to list.
+    """
+    sizes = st.sampled_from([size for size in _SIZES if size > 1 or not many_samples])
     carriers = {
-        type_: [Element(f"{type_.name.lower()}{k + 1}") for k in range(draw(st.sampled_from(_SIZES)))]
+        type_: [Element(f"{type_.name.lower()}{k + 1}") for k in range(draw(sizes))]
         for type_ in type_variables_in(claim.statement)
     }
     candidates: dict[Type, list[Value]] = {NAT: list(range(6)), REAL: [rational(x) for x in _reals((None, None))[:14]]}
@@ -105,9 +111,15 @@ def cases(draw: st.DrawFn, claim: Claim) -> Case:
     met = all(evaluator.truth(hypothesis, {}) for hypothesis in claim.hypotheses if not hypothesis.free)
     for parameter in claim.parameters:
         due = [h for h in claim.hypotheses if parameter in h.free and h.free <= {*values, parameter}]
+        steered = _sampling(parameter, claim, world, many_samples)
         # If chance does not meet a hypothesis such as f = g or f <= g, a copy of an earlier value may.
         for copy in [None] * _ATTEMPTS + [value for other, value in values.items() if other.type == parameter.type]:
-            values[parameter] = _parameter(draw, parameter, claim, due, evaluator, values) if copy is None else copy
+            if copy is not None:
+                values[parameter] = copy
+            else:
+                values[parameter] = (
+                    _parameter(draw, parameter, due, evaluator, values) if steered is None else draw(steered)
+                )
             if all(evaluator.truth(hypothesis, values) for hypothesis in due):
                 break
         else:
@@ -117,13 +129,25 @@ def cases(draw: st.DrawFn, claim: Claim) -> Case:
     return Case(world, values, met, draw(st.integers(0, 999)))
 
 
+def _sampling(parameter: Term, claim: Claim, world: World, many_samples: bool) -> st.SearchStrategy[Value] | None:
+    """For the D and the n of a claim about `S ~ D^n`."""
+    confidence = as_confidence(claim.conclusion)
+    if confidence is None or not is_sample(confidence.distribution):
+        return None
+    source, size = confidence.distribution.args
+    if parameter == size:
+        return st.sampled_from(_LARGE_SAMPLES if many_samples else _SMALL_SAMPLES)
+    if parameter == source and many_samples and world.size(source.type.args[0]) <= _MOST_LISTED:
+        points = world.every(source.type.args[0])
+        weights = st.lists(st.sampled_from((1, 2, 9)), min_size=len(points), max_size=len(points))
+        return weights.map(lambda drawn: _normalized(points, drawn))
+    return None
+
+
 def _parameter(
-    draw: st.DrawFn, parameter: Term, claim: Claim, due: Sequence[Term], evaluator: Evaluator, values: dict[Term, Value]
+    draw: st.DrawFn, parameter: Term, due: Sequence[Term], evaluator: Evaluator, values: dict[Term, Value]
 ) -> Value:
     world, type_ = evaluator.world, parameter.type
-    confidence = as_confidence(claim.conclusion)
-    if confidence and is_sample(confidence.distribution) and parameter == confidence.distribution.args[1]:
-        return draw(st.sampled_from(_SAMPLE_SIZES))
 
     def allowed(options: Sequence[Value]) -> list[Value]:
         fits = [x for x in options if all(evaluator.truth(h, {**values, parameter: x}) for h in due)]
@@ -131,9 +155,9 @@ def _parameter(
 
     if type_ == REAL:
         return draw(st.sampled_from(allowed([rational(x) for x in _reals(_range_of(parameter, due))])))
-    if world.size(type_) <= 100:
+    if world.size(type_) <= _MOST_LISTED:
         return draw(st.sampled_from(allowed(world.every(type_))))
-    if type_.is_dist and world.size(type_.args[0]) <= 100:
+    if type_.is_dist and world.size(type_.args[0]) <= _MOST_LISTED:
         # A condition such as Q << P or Q(A) = 1 holds just where it holds for each point mass.
         vertices = allowed([Distribution(((x, ONE),)) for x in world.every(type_.args[0])])
         return _distribution(draw, [vertex.weighted[0][0] for vertex in vertices])
@@ -158,8 +182,8 @@ def _value(draw: st.DrawFn, type_: Type, world: World, reals: Sequence[Fraction]
         return tuple(_value(draw, part, world, reals) for part in type_.args)
     domain = type_.args[0]
     if type_.is_dist:
-        return _distribution(draw, world.every(domain) if world.size(domain) <= 100 else several(domain))
-    if world.size(domain) <= 100:
+        return _distribution(draw, world.every(domain) if world.size(domain) <= _MOST_LISTED else several(domain))
+    if world.size(domain) <= _MOST_LISTED:
         return Table(tuple((x, _value(draw, type_.args[1], world, reals)) for x in world.every(domain)))
     if domain == NAT:
         return Periodic(several(type_.args[1]))
@@ -173,6 +197,10 @@ def _distribution(draw: st.DrawFn, outcomes: Sequence[Value]) -> Distribution:
     palette = draw(st.sampled_from([(1,), (0, 1), (1, 0, 2, 3, 9, 99), (0, 0, 1)]))
     weights = [draw(st.sampled_from(palette)) for _ in outcomes]
     weights[0] += not any(weights)
+    return _normalized(outcomes, weights)
+
+
+def _normalized(outcomes: Sequence[Value], weights: Sequence[int]) -> Distribution:
     return Distribution(tuple((x, fmpq(w, sum(weights))) for x, w in zip(outcomes, weights, strict=True) if w))
 
 

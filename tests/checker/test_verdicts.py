@@ -1,10 +1,12 @@
 """The checker says no, and says what a result rests on."""
 
+import shutil
+
 import pytest
 
 import pbverify
 from pbverify.checker import prover, session
-from pbverify.language.modules import AXIOMS
+from pbverify.language.modules import AXIOMS, LIBRARY
 
 
 def codes(result):
@@ -127,6 +129,11 @@ def test_an_axiom_is_not_trusted_for_its_name_or_its_file_name(tmp_path):
     (tmp_path / "axioms.proof").write_text(AXIOMS.read_text(encoding="utf-8") + "\naxiom markov\n  fix x\n  x = 0\n")
     (tmp_path / "mine.proof").write_text("use axioms\ntheorem t\n  fix y\n  y = 0\nproof\n  conclude by markov\nqed\n")
     assert pbverify.check(tmp_path / "mine.proof")["t"].statement == "conditional"
+
+
+def test_a_copy_of_the_library_gets_the_same_verdicts(tmp_path, library):
+    copied = pbverify.check(shutil.copytree(LIBRARY, tmp_path / "proofs"))
+    assert {r.name: r.statement for r in copied.results} == {r.name: r.statement for r in library.results}
 
 
 def test_an_expectation_is_compared_and_not_believed(last):

@@ -77,7 +77,8 @@ def test_simulation_alone_catches_a_wrong_bound(loader, monkeypatch):
 def test_random_worlds_show_no_failure_of_the_square_root_theorem_at_an_everyday_delta(loader):
     old, new = "fix P, 0 < delta < 1", "fix P\n  let delta = 0.05"
     trial = run_trial(mutant(loader, "pitfalls/late_choices", "square_root_bound_as_printed", old, new), 200)
-    assert (trial.outcome, trial.bound_below_one > 100) == ("held", True)
+    assert (trial.failure, trial.outcome) == (None, "missed")
+    assert trial.bound_below_one > 100
 
 
 def test_hypotheses_that_nothing_meets_leave_a_claim_untested(loader):
