@@ -7,27 +7,46 @@ if TYPE_CHECKING:
     from .checker.results import Problem, Result
     from .language.source import InputError
     from .reference.examples import Figure
-    from .report.files import write_report
+    from .report.answers import Answer
+    from .report.covering import Coverage, coverage
+    from .report.files import save_witnesses, write_report
+    from .report.judging import judge
+    from .report.proving import prove
     from .report.trials import Trials, run_trials
     from .report.verification import Derivation, Verification, check, check_text, derive
+    from .search.options import Search
 
 __version__ = "0.1.0"
 __all__ = [
+    "Answer",
+    "Coverage",
     "Derivation",
     "Figure",
     "InputError",
     "Problem",
     "Result",
+    "Search",
     "Trials",
     "Verification",
     "check",
     "check_text",
+    "coverage",
     "derive",
+    "judge",
+    "prove",
     "run_trials",
+    "save_witnesses",
     "write_report",
 ]
 
 _HOMES = {
+    "Answer": "report.answers",
+    "Coverage": "report.covering",
+    "Search": "search.options",
+    "coverage": "report.covering",
+    "judge": "report.judging",
+    "prove": "report.proving",
+    "save_witnesses": "report.files",
     "Figure": "reference.examples",
     "InputError": "language.source",
     "Problem": "checker.results",

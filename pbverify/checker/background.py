@@ -19,11 +19,12 @@ from ..kernel.rules import Theorem
 from ..kernel.terms import Kind, Term, apply, number
 from ..kernel.types import BOOL, NAT, REAL, Type
 from ..language.logic import open_binder
+from ..language.polynomials import from_polynomial
 from .clauses import Clause, Instance
 from .facts import Fact
 from .matching import Match
 from .normal import Normalizer
-from .shapes import as_natural, comparisons_in, from_polynomial, nested_atoms
+from .shapes import as_natural, comparisons_in, nested_atoms
 from .toolbox import Toolbox, Unavailable
 
 _MAX_ATOMS = 150
@@ -73,11 +74,11 @@ class Background:
             atom = pending.pop(0)
             if atom not in in_play:
                 in_play[atom] = None
-                for instance in self._about_atom(atom):
+                for instance in self.about(atom):
                     found.append(instance)
                     pending += nested_atoms(self._normalizer.form(instance.theorem.conclusion))
 
-    def _about_atom(self, atom: Term) -> list[Instance]:
+    def about(self, atom: Term) -> list[Instance]:
         if atom not in self._about:
             found = self._about[atom] = []
             for clause, trigger in self._by_head.get(atom.head, []):

@@ -14,13 +14,13 @@ from functools import partial
 from ..kernel import rules
 from ..kernel import symbols as s
 from ..kernel.rules import Theorem
-from ..kernel.terms import Term, abstract, apply, number, substitute, variable
+from ..kernel.terms import Term, number, substitute
 from ..kernel.types import NAT, REAL, Type
 from ..language.logic import Assumed, Fixed, Premise
 from . import scoping
 from .facts import Context
 from .frames import Frame
-from .inference import close_theorem, detach
+from .inference import close_theorem, detach, rewriting
 from .justify import Justifier, Place, Reason
 from .results import StepFailed
 
@@ -96,12 +96,4 @@ def assume_value(frame: Frame, chosen: Term, value: Term, line: int) -> None:
     frame.enter([Assumed(s.EQ(chosen, value))], line)
     frame.recent += frame.place.context.facts[-1:]
     for fact in about:
-        frame.know(_replace(fact.source(), chosen, value))
-
-
-def _replace(theorem: Theorem, old: Term, new: Term) -> Theorem:
-    """From p(old), and under the hypothesis old = new, p(new)."""
-    predicate = abstract(old, theorem.conclusion)
-    shape = apply(variable("p", predicate.type), old)
-    equation = rules.congruence(shape, [rules.reflexivity(predicate), rules.assume(s.EQ(old, new))])
-    return rules.transport(equation, theorem)
+        frame.know(rules.transport(rewriting(fact.statement, rules.assume(s.EQ(chosen, value))), fact.source()))

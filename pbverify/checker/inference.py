@@ -6,9 +6,9 @@ from functools import cache
 from ..kernel import rules
 from ..kernel.rules import Theorem
 from ..kernel.symbols import AND, FALSE, IMPLIES, NOT, TRUE, forall
-from ..kernel.terms import Term, variable
+from ..kernel.terms import Term, abstract, apply, variable
 from ..kernel.types import BOOL
-from ..language.logic import Fixed, Premise
+from ..language.logic import Fixed, Premise, replace_part
 
 
 def _tautology(shape: Callable[[Term, Term], Term]) -> Callable[[Term, Term], Theorem]:
@@ -57,6 +57,19 @@ def split(theorem: Theorem) -> list[Theorem]:
 def symmetry(equation: Theorem) -> Theorem:
     same = rules.reflexivity(equation.conclusion.args[0])
     return rules.transport(rules.congruence(equation.conclusion, [equation, same]), same)
+
+
+def in_place(function: Term, equation: Theorem) -> Theorem:
+    """From a = b, f(a) = f(b)."""
+    shape = apply(variable("f", function.type), equation.conclusion.args[0])
+    return rules.congruence(shape, [rules.reflexivity(function), equation])
+
+
+def rewriting(term: Term, equation: Theorem) -> Theorem:
+    """From a = b, that the term equals itself with b for every a."""
+    old = equation.conclusion.args[0]
+    hole = variable("", old.type)
+    return in_place(abstract(hole, replace_part(term, old, hole)), equation)
 
 
 def transport_back(equation: Theorem | None, theorem: Theorem) -> Theorem:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -19,24 +20,31 @@ from ..language.logic import Assumed, Fixed, Premise, as_existential, binders_in
 from ..language.printer import Printer, show_type
 from ..language.scope import Claim, Scope, suggestion
 from ..language.syntax import Node
-from ..worlds.probe import falsifying_numbers
+from ..search.options import Search
 from . import instances, scoping
 from .derivative import monotonicity_facts
 from .facts import Citation, Context, Fact
 from .inference import close_theorem, open_theorem
 from .prover import Citations, GaveUp, Prover
+from .refuting import falsify
 from .results import StepFailed
 from .scoping import Timeline
 from .toolbox import Unavailable
+
+_CALLS_IF_NAMED, _CALLS_UNASKED = 1500, 300  # of the solver, by analysis, in one step
+_ANALYSIS_SECONDS = 30  # a backstop
 
 
 class Library(Protocol):
     """What a proof needs from the results that came before it."""
 
     domains: Domains
+    search: Search
+    deadline: float  # for analysis, on the monotonic clock
 
     def fact(self, claim: Claim) -> Fact: ...
     def new_prover(self, scope: Scope, opened: frozenset[Definition]) -> Prover: ...
+    def lemmas(self, scope: Scope) -> list[Fact]: ...
     def license_all(self, term: Term) -> None: ...
     def where_is(self, name: str) -> str: ...
 
@@ -55,11 +63,13 @@ class Reason:
     cited: Citations = ()
     opened: frozenset[Definition] = frozenset()
     derivative: tuple[str, Term] | None = None  # the variable, and where it starts
+    analysis: bool = False
 
 
 class Justifier:
     def __init__(self, library: Library, scope: Scope) -> None:
         self.uses: dict[str, None] = {}
+        self.found: list[str] = []  # the outlines of the proofs that analysis found
         self._library, self._scope = library, scope
         self._provers: dict[frozenset[Definition], Prover] = {}
 
@@ -79,6 +89,8 @@ class Justifier:
                 self.uses[name.word] = None
             if fact is not None:
                 reason = replace(reason, cited=(*reason.cited, self._citation(fact, settings, goal, place)))
+            elif name.word == "analysis" and not settings:
+                reason = replace(reason, analysis=True)
             elif name.word == "derivative":
                 if len(settings) != 1:
                     raise name.error("say which variable starts where, as in `derivative[x = 0]`")
@@ -130,14 +142,35 @@ class Justifier:
         folded = {part.head for part in subterms(goal) if isinstance(part.head, Definition) and part.head.domain}
         first = self.prover(reason.opened)
         notes: list[str] = []
+        if reason.analysis and (theorem := self._analyse(first, goal, context, cited, _CALLS_IF_NAMED, notes)):
+            return theorem
         # As a last resort, look inside the definitions that the step did not name.
-        for prover in dict.fromkeys([first, self.prover(reason.opened | folded)] if folded else [first]):
+        provers = [first, self.prover(reason.opened | folded)] if folded else [first]
+        for prover in dict.fromkeys([] if reason.analysis else provers):
             with self.searching(prover, notes):
                 if theorem := self._search(prover, goal, context, cited, reason):
                     return theorem
             if fault := prover is first and scoping.diagnose(goal, cited, context, place.timeline, first.normalizer):
                 raise fault
+        if not reason.analysis and (theorem := self._analyse(first, goal, context, cited, _CALLS_UNASKED, [])):
+            return theorem
         raise self._explain(goal, first, reason, place, notes)
+
+    def _analyse(
+        self, prover: Prover, goal: Term, context: Context, cited: Citations, calls: int, notes: list[str]
+    ) -> Theorem | None:
+        from .analysis.abstraction import analyse, real_lemmas  # NumPy is slow to import
+        from .analysis.settings import Workshop
+
+        deadline = min(self._library.deadline, time.monotonic() + _ANALYSIS_SECONDS)
+        lemmas = real_lemmas(self._library.lemmas(self._scope))
+        shop, trail, found = Workshop(prover.toolbox, prover.normalizer, lemmas, calls, deadline), prover.trail, None
+        with self.searching(prover, notes):
+            found = analyse(goal, context, cited, prover, shop)
+        if found is None and calls == _CALLS_UNASKED:
+            prover.trail = trail  # the first failure is the one to explain
+        self.found += found.outline if found else ()
+        return found.theorem if found else None
 
     def _search(self, prover: Prover, goal: Term, context: Context, cited: Citations, reason: Reason) -> Theorem | None:
         if reason.derivative is None:
@@ -179,22 +212,23 @@ class Justifier:
             with self.searching(prover, notes):
                 if theorem := prover.prove(obligation, place.context, cited):
                     return theorem
+        if theorem := self._analyse(prover, obligation, place.context, reason.cited, _CALLS_UNASKED, []):
+            return theorem
         need, context = prover.trail.stuck or (obligation, place.context)
         show = self._shower(place, need)
-        example = falsifying_numbers(need, context.hypotheses)
+        example = falsify(need, context.hypotheses, self._library.search)
         verdict = f"fails{_at(example)}" if example is not None else "does not follow from what is known there"
         message = f"a term may have no value: it needs `{show(need)}`, which {verdict}"
         raise StepFailed("undefined", "; ".join([message, *notes[:1]]), shown_false=example is not None)
 
     def _explain(self, goal: Term, prover: Prover, reason: Reason, place: Place, notes: list[str]) -> StepFailed:
         trail = prover.trail
-        stuck, context = trail.stuck or (goal, place.context)
+        stuck = trail.stuck[0] if trail.stuck else goal
         show = self._shower(place, stuck, *trail.unmet)
         premises, core = strip(goal)
-        for claim, inner in ((core, place.context.entering(premises)), (stuck, context)):
-            example = falsifying_numbers(claim, inner.hypotheses)
-            if example is not None and (claim is core or reason.derivative is None):
-                return StepFailed("false-step", f"`{self._shower(place, claim)(claim)}` is false{_at(example)}", True)
+        example = falsify(core, place.context.entering(premises).hypotheses, self._library.search)
+        if example is not None:
+            return StepFailed("false-step", f"`{self._shower(place, core)(core)}` is false{_at(example)}", True)
         parts = [f"could not show `{show(stuck)}`", *notes[:1]]
         parts += [f"`{name}` needs `{show(premise)}`" for premise, name in list(trail.unmet.items())[:3] if name]
         for fact in [c.fact for c in reason.cited if c.fact.is_lemma and c not in trail.used]:
@@ -225,4 +259,5 @@ def _for_every_count(prover: Prover, goal: Term, context: Context, cited: Citati
 
 
 def _at(example: dict[str, str]) -> str:
-    return f" at {', '.join(f'{name} = {value}' for name, value in example.items())}" if example else ""
+    between = "; " if any("," in value for value in example.values()) else ", "
+    return f" at {between.join(f'{name} = {value}' for name, value in example.items())}" if example else ""

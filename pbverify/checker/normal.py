@@ -15,7 +15,8 @@ from ..kernel.polynomial import Monomial, expand
 from ..kernel.rules import Definition, Theorem
 from ..kernel.terms import RESERVED_SERIALS, Kind, Term, abstract, apply, variable
 from ..language.logic import binder_name
-from .shapes import from_polynomial, is_arithmetic, is_transparent
+from ..language.polynomials import collected, from_polynomial
+from .shapes import is_arithmetic, is_transparent
 from .toolbox import Toolbox
 
 # For each linear operator: its two lemmas, and what they call its first argument.
@@ -115,8 +116,7 @@ def _then(first: Equation, term: Term, step: Callable[[Term], Equation]) -> Equa
 
 
 def _collect(term: Term) -> Equation:
-    collected = from_polynomial(expand(term), term.type)
-    return None if collected == term else rules.ring(term, collected)
+    return None if (tidy := collected(term)) == term else rules.ring(term, tidy)
 
 
 def _on_arguments(term: Term, equations: list[Equation]) -> Equation:

@@ -13,7 +13,7 @@ from ..kernel.polynomial import expand
 from ..kernel.rules import Theorem
 from ..kernel.solver import Method
 from ..kernel.terms import Kind, Term
-from ..kernel.types import REAL
+from ..kernel.types import NAT, REAL
 from ..language.logic import Assumed, Fixed, as_confidence, in_order, open_binder, unfolded
 from . import instances
 from .background import Background, congruences, enclosures
@@ -225,6 +225,18 @@ class Prover:
                         found[citation].setdefault(theorem.conclusion, theorem)
         return [theorem for theorems in found.values() for theorem in theorems.values()]
 
+    def evidence(self, goal: Term, context: Context, cited: Citations) -> tuple[list[Theorem], list[Theorem]]:
+        """The instances of what is cited; and what else is known, with the routine facts about opaque terms."""
+        chosen = self._instantiate(goal, context, cited, MAX_DEPTH, [])
+        known = list(context.theorems.values())
+        formulas = [self.normalizer.form(formula) for formula in [goal, *[t.conclusion for t in chosen + known]]]
+        for atom in dict.fromkeys(atom for formula in formulas for atom in nested_atoms(formula)):
+            if atom.head not in (s.EXP, s.LOG, s.SQRT):
+                routine = self.background.about(atom)
+                known += [self._settle(instance, None, context, (), 2).implied for instance in routine]
+            known += [rules.arithmetic([], s.LE(s.ZERO, s.TO_REAL(atom)))] if atom.type == NAT else []
+        return chosen, [*known, *self.background.whole_numbers(formulas)]
+
     def _pool(self, formulas: Iterable[Term]) -> list[Term]:
         pool: dict[Term, None] = {}
         for formula in formulas:
@@ -299,7 +311,7 @@ class Prover:
     def _solve(self, target: Term, facts: dict[Term, Theorem]) -> Theorem | None:
         premises = list(facts.values())
         formulas = [target, *facts]
-        methods: list[Method] = ["incremental", "linear", "nlsat"] if any(map(_is_nonlinear, formulas)) else ["linear"]
+        methods: list[Method] = ["incremental", "linear", "nlsat"] if any(map(is_nonlinear, formulas)) else ["linear"]
         bounds = list(enclosures(dict.fromkeys(atom for formula in formulas for atom in atoms(formula))))
         for extra in [[], bounds] if bounds else [[]]:
             for method in methods:
@@ -330,7 +342,7 @@ def _is_hopeless(goal: Term, facts: Iterable[Term]) -> bool:
     return any(a.head in (s.EXPECT, s.SUM, s.PROD) and a not in mentioned for a in linear)
 
 
-def _is_nonlinear(formula: Term) -> bool:
+def is_nonlinear(formula: Term) -> bool:
     monomials = [m for comparison in comparisons_in(formula) for side in comparison.args for m in expand(side)]
     return any(len(m) > 1 or any(k > 1 or atom.head in (s.DIV, s.IF) for atom, k in m) for m in monomials)
 

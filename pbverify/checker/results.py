@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..language.source import Span
+from ..search.options import Searched
 from ..worlds.witnesses import Counterexample
 
 
@@ -66,6 +67,8 @@ class Result:
     derived: tuple[Derived, ...] = ()
     text: tuple[str, ...] = ()  # the statement as it was understood
     notes: tuple[str, ...] = ()
+    found: tuple[str, ...] = ()  # in outline, the proofs that analysis found for its steps
+    search: Searched | None = None  # the search for a counterexample, if there was one
 
     @property
     def as_expected(self) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -17,6 +18,7 @@ from ..language.modules import AXIOMS, Loader, Module, deep_recursion
 from ..language.printer import Printer
 from ..language.scope import Claim, Scope
 from ..language.source import InputError, Span
+from ..search.options import FOR_A_STATEMENT, Plan, Search, Searched
 from ..worlds.witnesses import NotACounterexample, confirm
 from .background import Background
 from .clauses import Instance
@@ -26,6 +28,7 @@ from .inference import close_theorem
 from .justify import Justifier, Place, Reason
 from .normal import LINEAR_OPERATORS, Normalizer
 from .prover import Prover
+from .refuting import refute
 from .results import Problem, Result, StepFailed
 from .scoping import Timeline
 from .steps import ADMITTED, ProofRunner
@@ -45,7 +48,8 @@ class Session:
     """Holds what has been loaded and checked, so that the library is checked once for many files."""
 
     def __init__(self) -> None:
-        self.loader, self.domains = Loader(), Domains()
+        self.loader, self.domains, self.search = Loader(), Domains(), Search()
+        self.deadline = math.inf
         self._checked: dict[Claim, _Checked] = {}
         self._facts: dict[Claim, Fact] = {}
         self._licences: dict[Defined, list[Problem]] = {}
@@ -61,14 +65,24 @@ class Session:
     def is_axiom(self, claim: Claim) -> bool:
         return claim.kind == "axiom" and claim in self.loader.load(AXIOMS).claims
 
-    def result(self, claim: Claim, witnesses: Iterable[Witness] = ()) -> Result:
+    def result(self, claim: Claim, witnesses: Iterable[Witness] = (), plan: Plan | None = FOR_A_STATEMENT) -> Result:
+        """What is neither proved nor refuted by one of the witnesses goes to the search, unless there is no `plan`."""
         with deep_recursion():
             result = self._check(claim).result
             for witness in witnesses:
                 result = _weigh(result, witness)
             if result.statement in ("undecided", "conditional") and not claim.parameters:
                 result = _weigh(result, Witness(claim, claim.span, {}, {}, {}), quietly=True)
+            if result.statement in ("undecided", "conditional") and plan and self.search.budget != 0:
+                found, searched = refute(claim, self.search, plan)
+                result = replace(result, search=searched)
+                result = replace(result, statement="refuted", witness=found) if found else result
         return result
+
+    def unfinished(self, claim: Claim) -> Result:
+        """For a claim whose check was interrupted."""
+        stopped = Searched(self.search.seed, (), 0, 0, None, "interrupt")
+        return replace(_verdict(claim, None, "incomplete" if claim.proof else "none", ()), search=stopped)
 
     def faulty_definitions(self, module: Module) -> list[Result]:
         """The definitions whose `requires` was not shown to be enough."""
@@ -97,6 +111,11 @@ class Session:
         normalizer = self._normalizers.setdefault(key, Normalizer(toolbox, opened))
         return Prover(toolbox, normalizer, Background(toolbox, normalizer, self._routine_instances))
 
+    def lemmas(self, scope: Scope) -> list[Fact]:
+        """What analysis may use unasked. A user's own lemma has to be named, since it may not be proved."""
+        claims = dict.fromkeys([*scope.core_claims.values(), *scope.claims.values()])
+        return [self.fact(claim) for claim in claims if claim.shipped and not claim.routine and not claim.expected]
+
     def where_is(self, name: str) -> str:
         return self.loader.where_is(name)
 
@@ -123,11 +142,16 @@ class Session:
 
     def _check(self, claim: Claim) -> _Checked:
         if claim not in self._checked:
+            options = self.search, self.deadline
             try:
+                # The library's verdicts are kept from call to call, so they must not depend on one call's options.
+                self.search, self.deadline = (Search(), math.inf) if claim.shipped else options
                 self._checked[claim] = self._run(claim)
             except UnknownName as error:
                 advice = self.where_is(error.name)
                 raise (InputError(f"unknown name `{error.name}`{advice}", error.span) if advice else error) from None
+            finally:
+                self.search, self.deadline = options
         return self._checked[claim]
 
     def _run(self, claim: Claim) -> _Checked:
@@ -158,7 +182,8 @@ class Session:
             "invalid" if runner.breaks_rule else "incomplete" if runner.problems or runner.has_admitted else "valid"
         )
         result = _verdict(claim, rests_on, derivation if claim.proof else "none", runner.problems)
-        return _Checked(theorem, replace(result, uses=tuple(justifier.uses), derived=tuple(runner.derived)))
+        uses, derived, found = tuple(justifier.uses), tuple(runner.derived), tuple(justifier.found)
+        return _Checked(theorem, replace(result, uses=uses, derived=derived, found=found))
 
     def _statement_is_defined(
         self, claim: Claim, justifier: Justifier, runner: ProofRunner, place: Place

@@ -1,15 +1,15 @@
 """What the automation needs to know about the shape of a term."""
 
 from collections.abc import Iterator
-from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import lru_cache
 
 from ..kernel import symbols as s
-from ..kernel.polynomial import Monomial, Polynomial, expand
+from ..kernel.polynomial import expand
 from ..kernel.rules import Definition
-from ..kernel.terms import Kind, Term, number, subterms
-from ..kernel.types import BOOL, NAT, REAL, Type
+from ..kernel.terms import Kind, Term, subterms
+from ..kernel.types import BOOL, NAT, REAL
 from ..language.logic import unfolded
+from ..language.polynomials import from_polynomial
 
 ARITHMETIC = frozenset([s.ADD, s.SUB, s.MUL, s.DIV, s.NEG, s.NAT_ADD, s.NAT_MUL, s.TO_REAL])
 COMPARISONS = frozenset([s.EQ, s.LE, s.LT])
@@ -95,31 +95,3 @@ def as_natural(term: Term) -> Term | None:
     if whole and all(atom.type == NAT for monomial in polynomial for atom, _ in monomial):
         return from_polynomial(polynomial, NAT)
     return None
-
-
-def from_polynomial(polynomial: Polynomial, type_: Type = REAL) -> Term:
-    """The one term that the automation writes for a polynomial."""
-    ordered = sorted(polynomial.items(), key=lambda item: (item[1] < 0, [(a.key, k) for a, k in item[0]]))
-    total: Term | None = None
-    for monomial, coefficient in ordered:
-        part = _product(monomial, abs(coefficient), type_)
-        if total is None:
-            total = s.NEG(part) if coefficient < 0 else part
-        else:
-            total = (s.NAT_ADD if type_ == NAT else s.SUB if coefficient < 0 else s.ADD)(total, part)
-    return number(0, type_) if total is None else total
-
-
-def _product(monomial: Monomial, coefficient: Fraction, type_: Type) -> Term:
-    factors = [] if coefficient == 1 else [number(coefficient, type_)]
-    denominators: list[Term] = []
-    for atom, exponent in monomial:
-        if atom.head is s.DIV:
-            denominators += [atom.args[1]] * exponent
-        elif type_ == NAT:
-            factors += [atom] * exponent
-        else:
-            base = s.TO_REAL(atom) if atom.type == NAT else atom
-            factors.append(base if exponent == 1 else s.POWER(base, number(exponent, NAT)))
-    numerator = reduce(s.NAT_MUL if type_ == NAT else s.MUL, factors or [number(1, type_)])
-    return reduce(s.DIV, denominators, numerator)

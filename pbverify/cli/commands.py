@@ -1,6 +1,6 @@
 """The commands. Exit status: 0 all is proved or as expected, 1 a finding, 2 bad input or usage."""
 
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -14,6 +14,17 @@ Paths = Annotated[
     list[str] | None, typer.Argument(help="Files or folders. By default, the shipped library.", metavar="[PATH]...")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same search.")]
+Budget = Annotated[
+    float | None,
+    typer.Option(min=0, metavar="SECONDS", help="Search this long, in place of the usual short plan. 0 is no search."),
+]
+Jobs = Annotated[int, typer.Option(min=1, max=512, help="Search in this many processes.")]
+Assume = Annotated[list[str] | None, typer.Option(metavar="FORMULA", help="An assumption. It can be repeated.")]
+Show = Annotated[bool, typer.Option("--show", help="Print the proof that was found.")]
+Save = Annotated[str | None, typer.Option(metavar="FILE", help="Write the proof or the witness as a .proof file.")]
+# A formula may start with a minus sign.
+_TAKES_A_FORMULA = {"ignore_unknown_options": True}
 
 
 def _print_version(wanted: bool) -> None:
@@ -34,13 +45,84 @@ def check(
     paths: Paths = None,
     as_json: AsJson = False,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every statement and figure.")] = False,
+    save: Annotated[str | None, typer.Option(metavar="DIR", help="Write each witness that is found there.")] = None,
+    seed: Seed = 0,
+    budget: Budget = None,
+    jobs: Jobs = 1,
 ) -> None:
-    """Check the proofs, witnesses and printed figures in .proof files."""
+    """Check the proofs, witnesses and printed figures in .proof files, and search for counterexamples to the rest."""
     from ..report import terminal
 
-    with refusing_bad_input(as_json), showing_progress() as progress:
-        verification = pbverify.check(*paths or [], progress=progress)
-    finish(verification.to_json() if as_json else terminal.summary(verification, verbose), verification.ok)
+    with refusing_bad_input(as_json), showing_progress() as status:
+        search = pbverify.Search(seed, budget, jobs, progress=status.detail)
+        verification = pbverify.check(*paths or [], progress=status.item, search=search)
+        files = [str(path) for path in pbverify.save_witnesses(verification, save)] if save else []
+    as_text = terminal.summary(verification, verbose, files if save else None)
+    finish(verification.to_json() | {"files": files} if as_json else as_text, verification.ok)
+
+
+@app.command(context_settings=_TAKES_A_FORMULA)
+def prove(
+    claim: Annotated[str, typer.Argument(help="Such as 'log(x) <= x - 1'. Its variables are real.")],
+    assume: Assume = None,
+    show: Show = False,
+    save: Save = None,
+    as_json: AsJson = False,
+    seed: Seed = 0,
+    budget: Budget = None,
+    jobs: Jobs = 1,
+) -> None:
+    """Prove or refute an inequality or an identity over the reals."""
+    with refusing_bad_input(as_json), showing_progress() as status:
+        answer = pbverify.prove(claim, assume or (), pbverify.Search(seed, budget, jobs, progress=status.detail))
+    _answer(answer, show, save, as_json)
+
+
+@app.command(context_settings=_TAKES_A_FORMULA)
+def judge(
+    formula: Annotated[str, typer.Argument(help="A bound on R(Q), over Rhat, KL, n and delta.")],
+    assume: Assume = None,
+    use: Annotated[list[str] | None, typer.Option(metavar="PATH", help="Try the bounds in these files too.")] = None,
+    show: Show = False,
+    save: Save = None,
+    as_json: AsJson = False,
+    seed: Seed = 0,
+    budget: Budget = None,
+    jobs: Jobs = 1,
+) -> None:
+    """Derive a formula from a known bound, or refute it: does R(Q) <= FORMULA hold with probability 1 - delta?"""
+    with refusing_bad_input(as_json), showing_progress() as status:
+        search = pbverify.Search(seed, budget, jobs, progress=status.detail)
+        answer = pbverify.judge(formula, assume or (), search, use or ())
+    _answer(answer, show, save, as_json)
+
+
+def _answer(answer: "pbverify.Answer", show: bool, save: str | None, as_json: bool) -> NoReturn:
+    from ..report import terminal
+
+    with refusing_bad_input(as_json):
+        files = [str(answer.save(save))] if save else []
+    finish(answer.to_json() | {"files": files} if as_json else terminal.answer(answer, show, files), answer.ok)
+
+
+@app.command()
+def coverage(
+    name: Annotated[str, typer.Argument(help="A claim `with probability ...`.")],
+    world: Annotated[str, typer.Argument(help="A file of `type` and `let` lines, or with a `witness` for the claim.")],
+    paths: Paths = None,
+    simulate: Annotated[int | None, typer.Option(metavar="DRAWS", help="Simulate, even if samples are few.")] = None,
+    as_json: AsJson = False,
+    seed: Seed = 0,
+    budget: Annotated[float | None, typer.Option(min=0, metavar="SECONDS", help="Confirm for up to this long.")] = None,
+    jobs: Jobs = 1,
+) -> None:
+    """Compute the probability that a claim fails in one finite world, with the worst posterior for each sample."""
+    from ..report import terminal
+
+    with refusing_bad_input(as_json), showing_progress() as status:
+        search = pbverify.Search(seed, budget, jobs, progress=status.detail)
+        found = pbverify.coverage(name, world, *paths or [], simulate=simulate, search=search)
+    finish(found.to_json() if as_json else terminal.coverage(found), found.ok)
 
 
 @app.command()
@@ -67,8 +149,8 @@ def test(
     """Run every axiom and theorem on random finite worlds. This can find a fault, but proves nothing."""
     from ..report import terminal
 
-    with refusing_bad_input(as_json), showing_progress() as progress:
-        trials = pbverify.run_trials(*paths or [], examples=examples, seed=seed, progress=progress)
+    with refusing_bad_input(as_json), showing_progress() as status:
+        trials = pbverify.run_trials(*paths or [], examples=examples, seed=seed, progress=status.item)
     finish(trials.to_json() if as_json else terminal.trials(trials), trials.ok)
 
 
@@ -81,8 +163,8 @@ def report(
     """Check, and write the report: verification.md, verification.json and reference_values.json."""
     from rich.text import Text
 
-    with refusing_bad_input(as_json), showing_progress() as progress:
-        verification = pbverify.check(*paths or [], progress=progress)
+    with refusing_bad_input(as_json), showing_progress() as status:
+        verification = pbverify.check(*paths or [], progress=status.item)
         files = [str(path) for path in pbverify.write_report(verification, out)]
     lines = [Text(f"wrote {file}") for file in files] + [Text("The report has findings.")] * (not verification.ok)
     finish({"ok": verification.ok, "files": files} if as_json else lines, verification.ok)

@@ -10,9 +10,22 @@ from typing import Any, NoReturn
 
 import typer
 from rich.console import Console, RenderableType
+from rich.text import Text
 
 _QUIET_SECONDS = 2.0
 _WIDTH_IN_A_PIPE = 120
+
+
+class Status:
+    def __init__(self, show: Callable[[str], None]) -> None:
+        self._show, self._item = show, ""
+
+    def item(self, done: int, total: int, name: str) -> None:
+        self._item = f"checking {done}/{total}: {name}"
+        self._show(self._item)
+
+    def detail(self, text: str) -> None:
+        self._show(f"{self._item}: {text}" if self._item else text)
 
 
 def _console(stderr: bool = False) -> Console:
@@ -50,19 +63,19 @@ def refusing_bad_input(as_json: bool) -> Iterator[None]:
 
 
 @contextmanager
-def showing_progress() -> Iterator[Callable[[int, int, str], None]]:
+def showing_progress() -> Iterator[Status]:
     """On standard error: one changing line on a terminal, and otherwise a line every few seconds."""
     console = _console(stderr=True)
     if console.is_terminal:
-        with console.status("reading") as status:
-            yield lambda done, total, name: status.update(f"{done}/{total} {name}")
+        with console.status("reading") as spinner:
+            yield Status(lambda text: spinner.update(Text(text)))
         return
     last = time.monotonic()
 
-    def log(done: int, total: int, name: str) -> None:
+    def log(text: str) -> None:
         nonlocal last
         if time.monotonic() - last >= _QUIET_SECONDS:
             last = time.monotonic()
-            console.print(f"checking {done}/{total}: {name}")
+            console.print(Text(text))
 
-    yield log
+    yield Status(log)

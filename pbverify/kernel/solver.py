@@ -27,12 +27,12 @@ _OPERATORS = {NOT: "not", AND: "and", OR: "or", IMPLIES: "=>", EQ: "=", LE: "<="
 _CONSTANTS = {TRUE: "true", FALSE: "false"}
 
 
-def require_entailment(premises: Sequence[Term], goal: Term, method: Method) -> None:
+def require_entailment(premises: Sequence[Term], goal: Term, method: Method, seconds: float | None = None) -> None:
     problem = _Problem(linear=method == "linear")
     for formula in [*premises, NOT(goal)]:
         problem.require(problem.translate(formula))
     script = "\n".join(problem.lines)
-    answer = _solve(script, method) if len(script) <= MAX_SCRIPT_LENGTH else "unknown"
+    answer = _solve(script, method, seconds or CLOCK_SECONDS) if len(script) <= MAX_SCRIPT_LENGTH else "unknown"
     if answer != "unsat":
         raise (Satisfiable if answer == "sat" else Undecided)("arithmetic does not confirm the claim")
 
@@ -89,16 +89,16 @@ class _Problem:
 
 
 @lru_cache(maxsize=20_000)
-def _solve(script: str, method: Method) -> str:
+def _solve(script: str, method: Method, seconds: float) -> str:
     import z3
 
     # A fresh context keeps the answer independent of earlier problems.
     context = z3.Context()
     engine = z3.Tactic("qfnra-nlsat", context).solver() if method == "nlsat" else z3.SimpleSolver(ctx=context)
-    engine.set(rlimit=RESOURCE_LIMITS[method], timeout=int(1000 * CLOCK_SECONDS), ctrl_c=False)
+    engine.set(rlimit=RESOURCE_LIMITS[method], timeout=max(1, int(1000 * seconds)), ctrl_c=False)
     engine.from_string(script)
     start = time.monotonic()
     answer = engine.check()
-    if answer == z3.unknown and time.monotonic() - start >= 0.9 * CLOCK_SECONDS:
-        raise OutOfTime(f"Z3 was stopped by the clock after {CLOCK_SECONDS} s")
+    if answer == z3.unknown and time.monotonic() - start >= 0.9 * seconds:
+        raise OutOfTime(f"Z3 was stopped by the clock after {seconds} s")
     return str(answer)

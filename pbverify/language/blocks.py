@@ -15,7 +15,7 @@ _MEMBERS = {
     "define": {"requires", "defined"},
     "claim": {"fix", "assume", "let", "formula", "expect", "defined"},
     "example": {"carrier", "let", "figure", "value", "holds"},
-    "witness": {"carrier", "let", "try"},
+    "witness": {"carrier", "let", "try", "coins"},
 }
 _STEPS = frozenset(
     ["fix", "assume", "let", "have", "conclude", "conclude_from", "admit", "admit_goal", "on_event", "on_events"]

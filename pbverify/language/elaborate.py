@@ -337,12 +337,14 @@ def _listing(node: Node, scope: Scope, expected: Type | None) -> Term:
         return abstract(member, reduce(s.OR, [s.EQ(member, key) for key in keys]))
     if not scope.in_world:
         raise node.error("a table or a distribution can be written out only in an `example` or a `witness`")
+    if not is_table and node.word == "sample" and not any(has_values):
+        return Listing("sample", [key.type for key in keys], function(NAT, keys[0].type))(*keys)
     if not is_table and node.word == "uniform" and not any(has_values):
         values = [number(Fraction(1, len(keys)))] * len(keys)
     elif all(has_values) and (is_table or node.word == "dist"):
         values = _alike([entry[1] for entry in entries], scope, (parts[1] if parts else None) if is_table else REAL)
     else:
-        raise node.error("write `{a: x, b: y}`, `{a, b}`, `dist{a: p, b: q}` or `uniform{a, b}`")
+        raise node.error("write `{a: x, b: y}`, `{a, b}`, `dist{a: p, b: q}`, `uniform{a, b}` or `sample{a, b}`")
     result = function(keys[0].type, values[0].type) if is_table else dist(keys[0].type)
     args = [term for pair in zip(keys, values, strict=True) for term in pair]
     return Listing("table" if is_table else "dist", [arg.type for arg in args], result)(*args)

@@ -3,17 +3,29 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from ..kernel import symbols as s
+from ..kernel.polynomial import constant, expand
 from ..kernel.terms import Term, substitute, variable
-from ..kernel.types import BOOL, REAL, Type, match_type, substitute_type, type_variable
+from ..kernel.types import BOOL, NAT, REAL, Type, dist, function, match_type, substitute_type, type_variable
 from .blocks import Block
 from .conversions import coerce
 from .declarations import declare_types
 from .elaborate import elaborate, elaborate_let, settings_of
-from .logic import Assumed, Premise, as_confidence, binders_in, in_order, open_binder, strip, type_variables_in
+from .logic import (
+    Assumed,
+    Premise,
+    as_confidence,
+    binders_in,
+    in_order,
+    is_sample,
+    open_binder,
+    strip,
+    type_variables_in,
+)
 from .printer import show_type
 from .scope import Claim, Scope, suggestion
 from .source import Span
@@ -52,6 +64,22 @@ class Example:
     facts: tuple[Quantity, ...]
 
 
+@dataclass(frozen=True)
+class Coins:
+    """`count` hypotheses, each with a loss of 1 with probability `bias` and else 0, independently of the others."""
+
+    count: int
+    bias: Fraction
+    loss: Term  # this and the rest are the claim's parameters
+    source: Term
+    priors: tuple[Term, ...]  # each is uniform
+    regions: tuple[Term, ...]  # each is the whole class
+
+    @property
+    def parameters(self) -> tuple[Term, ...]:
+        return (self.loss, self.source, *self.priors, *self.regions)
+
+
 @dataclass(frozen=True, eq=False)
 class Witness:
     claim: Claim
@@ -59,6 +87,7 @@ class Witness:
     carriers: Carriers
     values: Mapping[Term, tuple[Term, Span]]  # for each parameter of the claim
     tries: Mapping[str, tuple[Term, ...]]  # values to try for the bound variables of that name
+    coins: Coins | None = None
 
 
 def declare_example(block: Block, scope: Scope) -> Example:
@@ -87,13 +116,21 @@ def declare_example(block: Block, scope: Scope) -> Example:
 
 
 def declare_witness(block: Block, scope: Scope) -> Witness:
-    claim = _claim_named(block.head[0], scope)
+    return witness_for(_claim_named(block.head[0], scope), block, scope)
+
+
+def witness_for(claim: Claim, block: Block, scope: Scope) -> Witness:
     parameters = {parameter.name: parameter for parameter in claim.parameters}
     if len(parameters) < len(claim.parameters):
         raise block.head.error(f"two parameters of `{claim.name}` share a name, so a witness cannot tell them apart")
-    names = {name: meaning for name, meaning in scope.names.items() if meaning not in scope.givens}
+    names = {
+        name: meaning for name, meaning in scope.names.items() if meaning not in [*scope.givens, *claim.parameters]
+    }
     scope, carriers = _declare_carriers(block, replace(scope, names=names))
-    for needed in type_variables_in(claim.statement):
+    coins = _declare_coins(block, claim, scope)
+    if coins:
+        parameters = {name: found for name, found in parameters.items() if found not in coins.parameters}
+    for needed in [] if coins else type_variables_in(claim.statement):
         if needed not in carriers:
             raise block.head.error(f"the witness needs the elements of {needed.name}: `type {needed.name} = {{...}}`")
     values: dict[Term, tuple[Term, Span]] = {}
@@ -102,6 +139,8 @@ def declare_witness(block: Block, scope: Scope) -> Witness:
     for line in block.members:
         if line.kind == "let":
             parameter = parameters.get(line.word)
+            if coins and line.word in [found.name for found in coins.parameters]:
+                raise line[0].error(f"`coins` has given `{line.word}` its value")
             scope = elaborate_let(line, scope, parameter.type if parameter else None)
             if parameter:
                 term = _term_named(line.word, scope)
@@ -116,9 +155,53 @@ def declare_witness(block: Block, scope: Scope) -> Witness:
             visible = Scope(names={name: found for name, found in inner.items() if name != line.word})
             known = replace(scope, names={**visible.names, **scope.names})
             tries[line.word] = (*tries.get(line.word, ()), elaborate(line[1], known, inner[line.word].type))
-    if missing := [f"`{parameter.name}`" for parameter in claim.parameters if parameter not in values]:
+    if missing := [f"`{parameter.name}`" for parameter in parameters.values() if parameter not in values]:
         raise block.head.error(f"the witness needs a `let` for {', '.join(missing)}")
-    return Witness(claim, block.head.span, carriers, values, tries)
+    return Witness(claim, block.head.span, carriers, values, tries, coins)
+
+
+def coins_for(parameters: Sequence[Term], conclusion: Term, count: int, bias: Fraction) -> Coins | None:
+    """None unless the claim is about a sample and one loss, and nothing else tells two hypotheses apart."""
+    confidence = as_confidence(conclusion)
+    if not confidence or not is_sample(confidence.distribution) or confidence.distribution.args[0] not in parameters:
+        return None
+    source = confidence.distribution.args[0]
+    data = source.type.args[0]
+    losses = [found for found in parameters if found.type.is_function and found.type.args[1] == function(data, REAL)]
+    if len(losses) != 1:
+        return None
+    hypotheses = losses[0].type.args[0]
+    priors = tuple(found for found in parameters if found.type == dist(hypotheses))
+    regions = tuple(found for found in parameters if found.type == function(hypotheses, BOOL))
+    coins = Coins(count, bias, losses[0], source, priors, regions)
+    others = [found for found in parameters if found not in coins.parameters]
+    fits = hypotheses.is_variable and data.is_variable and hypotheses != data
+    return coins if fits and all(found.type in (REAL, NAT) for found in others) else None
+
+
+def _declare_coins(block: Block, claim: Claim, scope: Scope) -> Coins | None:
+    if not block.lines("coins"):
+        return None
+    line, *extra = [*block.lines("coins"), *block.lines("carrier"), *block.lines("try")]
+    if extra:
+        raise extra[0].error("beside one `coins` line, a witness has only `let` lines")
+    count, bias = (constant(expand(elaborate(node, scope, REAL))) for node in (line[0], line[2]))
+    if (
+        line[1].word != "bias"
+        or count is None
+        or bias is None
+        or count.denominator > 1
+        or count < 2
+        or not 0 < bias < 1
+    ):
+        raise line.error("write `coins 1000 with bias 1/2`: a whole number from 2 on, and a fraction between 0 and 1")
+    coins = coins_for(claim.parameters, claim.conclusion, int(count), bias)
+    if coins is None:
+        raise line.error(
+            "`coins` needs a claim `with probability ... over S`, whose parameters are D, one loss, "
+            "distributions and sets of hypotheses, and numbers"
+        )
+    return coins
 
 
 def _one_line(node: Node) -> str:

@@ -33,7 +33,7 @@ class Defined(Definition):
 
 
 class Listing(Symbol):
-    """A table or a distribution written out in a world. Its arguments are keys and values in turn."""
+    """A table or a distribution written out in a world, with keys and values in turn for arguments; or a sample."""
 
 
 @dataclass(frozen=True)
@@ -178,3 +178,15 @@ def with_core(formula: Term, change: Callable[[Term], Term]) -> Term:
 
 def is_sample(distribution: Term) -> bool:
     return distribution.head is IID
+
+
+def replace_part(term: Term, old: Term, new: Term) -> Term:
+    """The term with `new` wherever it has `old`."""
+    if term == old:
+        return new
+    if not old.free <= term.free or not term.args:
+        return term
+    if term.kind is Kind.LAMBDA:
+        bound, body = open_binder(term)
+        return abstract(bound, replace_part(body, old, new))
+    return with_args(term, [replace_part(arg, old, new) for arg in term.args])

@@ -95,6 +95,11 @@ def proof_files(paths: Sequence[str | os.PathLike[str]]) -> list[Path]:
     return found
 
 
+def path_from(folder: Path, file: Path) -> str:
+    """What a file in the folder writes after `use`, in quotes."""
+    return Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix().removesuffix(".proof")
+
+
 class Loader:
     def __init__(self) -> None:
         self.definitions: dict[Defined, DefinitionSite] = {}
@@ -116,9 +121,12 @@ class Loader:
                 self._loading.pop()
         return self._modules[resolved]
 
-    def load_text(self, text: str, name: str = "<text>") -> Module:
-        """A file given as a string. It can `use` only the library."""
-        return self._elaborate(source_from_text(text, name), None, None)
+    def load_text(self, text: str, name: str = "<text>", folder: Path | None = None) -> Module:
+        """A file given as a string. Without a `folder` to stand in, it can `use` only the library."""
+        return self._elaborate(source_from_text(text, name), None, folder)
+
+    def prelude(self) -> Module:
+        return self.load(_PRELUDE)
 
     def load_all(self, paths: Sequence[str | os.PathLike[str]] = ()) -> list[Module]:
         """The modules at `paths` (by default the library), each after those of them that it uses."""
@@ -146,7 +154,7 @@ class Loader:
             if not blocks:
                 raise InputError("this file declares nothing", Span(source, 0, 0))
             if path is None or path.parent != _FOUNDATIONS:
-                self._import(module, self.load(_PRELUDE))
+                self._import(module, self.prelude())
             for block in blocks:
                 try:
                     self._declare(module, block, folder)
@@ -168,7 +176,9 @@ class Loader:
 
     def _resolve(self, node: Node, module: Module, folder: Path | None) -> Path:
         name = "/".join(part.value for part in node).removesuffix(".proof")
-        beside = [] if folder is None or module.shipped else [folder / f"{name}.proof"]
+        # A file that is only text stands in a folder just to reach the files that it names in full.
+        is_full = module.path is not None or node[0].kind == "STRING"
+        beside = [] if folder is None or module.shipped or not is_full else [folder / f"{name}.proof"]
         in_library = [
             path for path in library_files().values() if name in (path.stem, f"{path.parent.name}/{path.stem}")
         ]

@@ -50,6 +50,11 @@ def show(term: Term) -> str:
     return Printer([term]).show(term)
 
 
+def show_count(count: int) -> str:
+    digits = str(count)
+    return f"1e{len(digits) - 1}" if len(digits) > 6 and digits.rstrip("0") == "1" else digits
+
+
 def show_number(value: Fraction) -> str:
     """A decimal where one is exact and short, else `p/q`."""
     places = next((k for k in range(31) if 10**k % value.denominator == 0), None)
@@ -239,6 +244,8 @@ class Printer:
             return f"if {self.show(args[0])} then {self.show(args[1])} else {self.show(args[2])}", _OPEN
         if head is s.PAIR:
             return f"({self._list(args)})", _ATOM
+        if isinstance(head, Listing) and head.name == "sample":
+            return f"sample{{{self._list(args)}}}", _ATOM
         if isinstance(head, Listing):
             pairs = zip(args[::2], args[1::2], strict=True)
             entries = ", ".join(f"{self.show(key, _SUM)}: {self.show(value, _IFF)}" for key, value in pairs)

@@ -21,7 +21,7 @@ class Token(NamedTuple):
 LINE_WORDS = frozenset(
     """use type throughout given define requires defined routine theorem lemma axiom cited fix assume expect
     proof qed let have conclude admit choose obtain take case derive example witness figure value holds
-    try""".split()  # noqa: SIM905
+    try coins""".split()  # noqa: SIM905
 )
 _WORDS = frozenset("and or not implies iff in if then else fun exists by over with".split())  # noqa: SIM905
 _PHRASES = {

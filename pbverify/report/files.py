@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 import json
+import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from ..language.modules import LIBRARY, library_files, path_from
 from ..language.source import InputError
 from ..reference.examples import DIGITS
 from .markdown import markdown
@@ -28,14 +31,42 @@ def report_files(verification: Verification) -> dict[str, str]:
 
 def write_report(verification: Verification, folder: PathLike) -> list[Path]:
     """Write the report into `folder`, and return the files written."""
-    written = []
-    try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        for name, text in report_files(verification).items():
-            # Renamed into place, so that an interrupted run leaves no half of a file under the real name.
-            draft = Path(folder, f".{name}.part")
-            draft.write_text(text, encoding="utf-8", newline="\n")
-            written.append(draft.replace(Path(folder, name)))
-    except OSError as error:
-        raise InputError(f"cannot write the report here: {error.strerror}", str(folder)) from None
+    return [write_file(Path(folder, name), text) for name, text in report_files(verification).items()]
+
+
+def save_witnesses(verification: Verification, folder: PathLike) -> list[Path]:
+    """Write each witness that the search found as a `.proof` file, and return the files written."""
+    written: list[Path] = []
+    for result in verification.results:
+        if result.witness and result.witness.source:
+            home = LIBRARY.parent / result.file if result.file in _library_names() else Path(result.file)
+            used = home.stem if home.is_relative_to(LIBRARY) else f'"{path_from(Path(folder), home)}"'
+            text = f"use {used}\n\n{result.witness.source}"
+            path = unused(Path(folder, f"{result.name}_witness.proof"), text)
+            written.append(write_file(path, text))
     return written
+
+
+def _library_names() -> list[str]:
+    return [path.relative_to(LIBRARY.parent).as_posix() for path in library_files().values()]
+
+
+def unused(path: Path, text: str) -> Path:
+    """The path, or one with a number if a file with other text is there already."""
+    numbered = (path.with_stem(f"{path.stem}_{k}") for k in itertools.count(2))
+    return next(p for p in itertools.chain([path], numbered) if not os.path.lexists(p) or _holds(p, text))
+
+
+def _holds(path: Path, text: str) -> bool:
+    return os.access(path, os.R_OK) and path.is_file() and path.read_bytes() == text.encode()
+
+
+def write_file(path: Path, text: str) -> Path:
+    """Renamed into place, so that an interrupted run leaves no half of a file under the real name."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f".{path.name}.part")
+        draft.write_text(text, encoding="utf-8", newline="\n")
+        return draft.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path.name} here: {error.strerror}", str(path.parent)) from None

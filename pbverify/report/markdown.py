@@ -10,7 +10,7 @@ from fractions import Fraction
 from ..checker.results import Derived, Problem, Result
 from ..numerics.decimals import to_decimal
 from ..reference.examples import Figure, WorkedExample
-from ..worlds.witnesses import Counterexample
+from ..worlds.witnesses import Counterexample, Failure
 from .verification import Verification
 
 _SCOPE = """\
@@ -57,18 +57,31 @@ def figure_finding(figure: Figure) -> str:
 def witness_summary(witness: Counterexample) -> str:
     if witness.failure_probability is None:
         return "Every hypothesis holds, and the conclusion is false."
-    samples = f"{witness.failing_samples} sample{'s' * (witness.failing_samples != 1)}"
-    return (
-        f"The claim fails on {samples}, of total probability {witness.failure_probability}. "
-        f"It allows {witness.allowed_probability}."
-    )
+    plural = "s" * (witness.failing_samples != 1)
+    samples = f"{witness.failing_samples} {f'type{plural} of sample' if witness.by_type else f'sample{plural}'}"
+    chance, allowed = witness.failure_probability, f"It allows {witness.allowed_probability}."
+    if "coins" in witness.values:
+        return (
+            f"The tosses of h1 alone break the claim on {samples}. The same goes for each of the other hypotheses, "
+            f"independently, so the claim fails with probability at least {chance}. {allowed}"
+        )
+    return f"The claim fails on {samples}, of total probability {chance}. {allowed}"
 
 
-def witness_rows(witness: Counterexample, limit: int) -> tuple[list[str], list[list[str]]]:
+def witness_values(witness: Counterexample) -> list[str]:
+    return [
+        f"{value.split()[0]} hypotheses under a uniform prior, each wrong with probability {value.split()[-1]}"
+        if name == "coins"
+        else f"{name} = {value}"
+        for name, value in witness.values.items()
+    ]
+
+
+def failure_rows(failures: Sequence[Failure]) -> tuple[list[str], list[list[str]]]:
     """A table of the places where the claim fails."""
     rows = [
         {**failure.values, "probability": failure.probability, "left side": failure.left, "right side": failure.right}
-        for failure in witness.failures[:limit]
+        for failure in failures
     ]
     columns = list(dict.fromkeys(name for row in rows for name, cell in row.items() if cell))
     return columns, [[row.get(name) or "" for name in columns] for row in rows]
@@ -142,8 +155,8 @@ def derivation_verdict(result: Result) -> str:
 def _witness(witness: Counterexample) -> Iterator[str]:
     yield f"Counterexample, confirmed with exact rationals and Arb. {witness_summary(witness)}"
     if witness.values:
-        yield _block(f"{name} = {value}" for name, value in witness.values.items())
-    columns, rows = witness_rows(witness, 4)
+        yield _block(witness_values(witness))
+    columns, rows = failure_rows(witness.failures[:4])
     if columns:
         some = " (the first cases)" if (witness.failing_samples or 0) > len(rows) else ""
         yield f"Where {_code(witness.comparison) if witness.comparison else 'the claim'} fails{some}:"

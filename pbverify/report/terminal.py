@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -15,17 +16,31 @@ from ..checker.results import Problem, Result
 from ..language.source import InputError
 from ..reference.examples import WorkedExample
 from ..worlds.witnesses import Counterexample
-from .markdown import derivation_lines, derivation_verdict, figure_finding, short, tally, witness_rows, witness_summary
+from .markdown import (
+    derivation_lines,
+    derivation_verdict,
+    failure_rows,
+    figure_finding,
+    short,
+    tally,
+    witness_summary,
+    witness_values,
+)
 from .verification import Derivation, Verification
 
 if TYPE_CHECKING:
-    from .trials import Trials  # it loads Hypothesis, which `check` has no use for
+    # These load Hypothesis or NumPy, which a short `check` has no use for.
+    from .answers import Answer
+    from .covering import Coverage
+    from .trials import Trials
 
 _STYLES = {"held": "green", "failed": "red", "proved": "green", "correct": "green", "refuted": "red", "wrong": "red"}
 _LEMMAS_LISTED = 5
 
 
-def summary(verification: Verification, verbose: bool = False) -> Iterator[RenderableType]:
+def summary(
+    verification: Verification, verbose: bool = False, saved: Sequence[str] | None = None
+) -> Iterator[RenderableType]:
     """File by file, then the figures, then the totals. `verbose` adds every lemma, statement and figure."""
     for file, results in groupby(verification.results, key=lambda result: result.file):
         yield _text(file, "bold")
@@ -43,7 +58,12 @@ def summary(verification: Verification, verbose: bool = False) -> Iterator[Rende
     yield Text()
     yield _text(f"{tally(verification)}.")
     expected = [item for item in (*verification.results, *verification.figures) if getattr(item, "expected", None)]
-    if not verification.ok:
+    yield from (_text(f"wrote {file}") for file in saved or ())
+    if saved is None and any(result.witness and result.witness.source for result in verification.results):
+        yield Text("`--save DIR` writes what the search found as .proof files, which are checked without a search.")
+    if verification.interrupted:
+        yield Text("Interrupted: the rest was not checked.", "bold red")
+    elif not verification.ok:
         yield Text("There are findings: see above.", "bold red")
     elif expected:
         yield Text("Everything is as the files expect.", "bold green")
@@ -56,6 +76,48 @@ def derivation(found: Derivation) -> Iterator[RenderableType]:
     yield from _result(found.result, verbose=False)
 
 
+def answer(found: Answer, show: bool, saved: Sequence[str]) -> Iterator[RenderableType]:
+    origin = f" from {found.bound}" * bool(found.bound) + f", with {', '.join(found.choices)}" * bool(found.choices)
+    yield Text.assemble((found.statement, f"bold {_STYLES.get(found.statement, 'yellow')}"), origin)
+    if leans_on := dict.fromkeys([*found.assumes, *found.cites]):
+        yield _indented(f"rests on {', '.join(leans_on)}")
+    for problem in found.problems:
+        yield _indented(f"{problem.file}: {problem.code}: {problem.message}.")
+    if found.witness:
+        yield from _witness(found.witness)
+    elif found.search:
+        yield _indented(found.search.summary)
+    yield from (_indented(f"Warning: {warning}.", "yellow") for warning in found.warnings)
+    if show and found.proof:
+        yield from [Text(), _text(found.source, "cyan"), Text("Its last step:")] if found.bound else [Text()]
+        yield _text("\n".join(found.proof))
+    yield from (_text(f"wrote {file}") for file in saved)
+
+
+def coverage(found: Coverage) -> Iterator[RenderableType]:
+    short = found.failure_probability if len(found.failure_probability) < 30 else found.lower
+    exactly = f"exactly {short}" if short is found.failure_probability else f"{short}... (`--json` gives it exactly)"
+    exactly += f" = {found.lower}..." * ("/" in short and Fraction(short) != Fraction(found.lower))
+    figure = {"exact": exactly, "lower-bound": f"at least {found.lower}", "simulated": f"about {short}"}[found.kind]
+    yield _text(f"{found.name} fails with probability {figure}. It allows {found.allowed_probability}.", "bold")
+    counted = f"{found.failing:,} of {found.screened:,} {found.unit.replace('types', 'types of sample')}"
+    if found.kind == "simulated":
+        interval = (
+            f"a {float(found.confidence or 0):.0%} interval is {float(found.lower):.4g} to {float(found.upper):.4g}"
+        )
+        yield _indented(f"Simulated with seed {found.seed}: {counted} failed, and {interval}. This is only evidence.")
+    elif found.kind == "exact":
+        yield _indented(f"It fails on {counted}, and holds on the rest for every posterior.")
+    else:
+        rest = f" Floating point puts it at {found.estimate}." * bool(found.estimate)
+        rest += f" It is at most {found.upper}." * (Fraction(found.upper) < 1)
+        yield _indented(f"A lower bound: it is confirmed to fail on {counted}, and not all the rest are settled.{rest}")
+    yield from _table(*failure_rows(found.failures))
+    yield from (_indented(f"Warning: {warning}.", "yellow") for warning in found.warnings)
+    if found.statement == "refuted":
+        yield Text("This world refutes the claim.", "bold red")
+
+
 def trials(run: Trials) -> Iterator[RenderableType]:
     for trial in run.trials:
         detail = f"reached in {trial.reached} of {trial.cases} cases"
@@ -63,7 +125,7 @@ def trials(run: Trials) -> Iterator[RenderableType]:
             detail += f": {trial.exact_coverage} exact, {trial.simulated_coverage} simulated"
             detail += f", {trial.bound_below_one} with a bound below 1"
         expected = "; expected to be false" * trial.expected_false
-        yield _verdict_line(trial.outcome, trial.name, f"  [{trial.skipped or detail}{expected}]")
+        yield _verdict_line(trial.outcome, trial.name, f"  [{detail}{expected}]")
         if trial.failure is not None:
             yield _indented("; ".join(f"{name} = {value}" for name, value in trial.failure.items()))
     yield Text()
@@ -105,6 +167,10 @@ def _result(result: Result, verbose: bool) -> Iterator[RenderableType]:
         yield from _problem(problem)
     if result.witness:
         yield from _witness(result.witness)
+    elif result.search and result.statement == "undecided":
+        yield _indented(result.search.summary)
+    if verbose and result.found:
+        yield _indented("\n".join(result.found))
 
 
 def _problem(problem: Problem) -> Iterator[RenderableType]:
@@ -114,10 +180,13 @@ def _problem(problem: Problem) -> Iterator[RenderableType]:
 
 
 def _witness(witness: Counterexample) -> Iterator[RenderableType]:
-    values = "; ".join(f"{name} = {value}" for name, value in witness.values.items())
+    values = "; ".join(witness_values(witness))
     yield _indented(f"Counterexample: {values}." if values else "It has no variables.")
     yield _indented(witness_summary(witness))
-    columns, rows = witness_rows(witness, 3)
+    yield from _table(*failure_rows(witness.failures[:3]))
+
+
+def _table(columns: list[str], rows: list[list[str]]) -> Iterator[RenderableType]:
     if columns:
         table = Table(box=None, header_style="dim", pad_edge=False)
         for name in columns:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -18,6 +19,8 @@ from ..language.modules import Module, deep_recursion
 from ..language.scope import Claim, suggestion
 from ..language.source import InputError
 from ..reference.examples import Figure, WorkedExample, work_example
+from ..search.options import FOR_A_STATEMENT, Plan, Search
+from ..search.workers import with_workers
 
 FORMAT_VERSION = 1
 
@@ -37,6 +40,7 @@ class Verification:
     results: tuple[Result, ...]
     examples: tuple[WorkedExample, ...]
     axioms: tuple[Axiom, ...]  # the library's, if its file of axioms was among those checked
+    interrupted: bool = False
 
     @property
     def figures(self) -> tuple[Figure, ...]:
@@ -46,7 +50,8 @@ class Verification:
     def ok(self) -> bool:
         """Whether everything is proved and correct, or else is as its file expects."""
         return (
-            all(result.as_expected for result in self.results)
+            not self.interrupted
+            and all(result.as_expected for result in self.results)
             and all(figure.as_expected for figure in self.figures)
             and not any(example.problems for example in self.examples)
         )
@@ -58,6 +63,7 @@ class Verification:
         return {
             "format": FORMAT_VERSION,
             "ok": self.ok,
+            "interrupted": self.interrupted,
             "results": [asdict(result) | {"as_expected": result.as_expected} for result in self.results],
             "figures": [asdict(figure) | {"as_expected": figure.as_expected} for figure in self.figures],
             "examples": [
@@ -85,24 +91,24 @@ class Derivation:
         }
 
 
-def check(*paths: PathLike, progress: Progress | None = None) -> Verification:
+def check(*paths: PathLike, progress: Progress | None = None, search: Search | None = None) -> Verification:
     """Check `.proof` files, and folders of them. With no path, check the shipped library.
 
-    Raises `InputError` if a file cannot be read or understood.
+    Ctrl-C ends the check, which then returns what it has. Raises `InputError` if a file cannot be read or understood.
     """
-    with _session() as session:
+    with open_session(search) as session:
         return _verify(session, session.loader.load_all(paths), progress)
 
 
-def check_text(text: str, name: str = "<text>") -> Verification:
+def check_text(text: str, name: str = "<text>", search: Search | None = None) -> Verification:
     """Check the text of one `.proof` file. It can `use` the library."""
-    with _session() as session:
+    with open_session(search) as session:
         return _verify(session, [session.loader.load_text(text, name)], None)
 
 
 def derive(name: str, *paths: PathLike) -> Derivation:
     """The closed forms that SymPy produced, and the kernel confirmed, in the proof of `name`."""
-    with _session() as session:
+    with open_session(Search(budget=0)) as session:
         claims = {claim.name: claim for module in session.loader.load_all(paths) for claim in module.claims}
         deriving = [
             claim.name for claim in claims.values() if claim.proof and claim.proof.has_step("derive", "optimize")
@@ -122,18 +128,26 @@ def _shared_session() -> Session:
 
 
 @contextmanager
-def _session() -> Iterator[Session]:
+def open_session(search: Search | None = None) -> Iterator[Session]:
     """The library is checked once in a process. A user's files are read afresh on every call."""
     session = _shared_session()
     was_collecting = gc.isenabled()
     gc.disable()  # terms are many and long-lived, so collecting during a check only scans them again and again
     try:
-        with deep_recursion():
+        with deep_recursion(), with_workers(search or Search()) as session.search:
             yield session
     finally:
+        session.search, session.deadline = Search(), math.inf
         session.forget_user_files()
         if was_collecting:
             gc.enable()
+
+
+def interruptible(session: Session, claim: Claim, plan: Plan, witnesses: Sequence[Witness] = ()) -> Result:
+    try:
+        return session.result(claim, witnesses, plan)
+    except KeyboardInterrupt:
+        return session.unfinished(claim)
 
 
 def _verify(session: Session, modules: Sequence[Module], progress: Progress | None) -> Verification:
@@ -144,7 +158,7 @@ def _verify(session: Session, modules: Sequence[Module], progress: Progress | No
     # A file that only holds a witness is about that witness's claim.
     claims = list(dict.fromkeys(c for m in modules for c in [*m.claims, *[witness.claim for witness in m.witnesses]]))
     examples = [example for module in modules for example in module.examples]
-    verdict_on = cache(lambda claim: session.result(claim, witnesses.get(claim, [])))
+    verdict_on = cache(lambda claim: interruptible(session, claim, FOR_A_STATEMENT, witnesses.get(claim, [])))
     results = [faulty for module in modules for faulty in session.faulty_definitions(module)]
     axioms, worked = [], []
     items: list[Claim | Example] = [*claims, *examples]
@@ -160,4 +174,8 @@ def _verify(session: Session, modules: Sequence[Module], progress: Progress | No
                 results.append(verdict_on(item))
         except TooLarge as error:
             raise InputError(f"`{item.name}` is too large to work with: {error}", item.span) from None
+        except KeyboardInterrupt:
+            return Verification(tuple(results), tuple(worked), tuple(axioms), interrupted=True)
+        if results and results[-1].search and results[-1].search.stopped_by == "interrupt":
+            return Verification(tuple(results), tuple(worked), tuple(axioms), interrupted=True)
     return Verification(tuple(results), tuple(worked), tuple(axioms))

@@ -1,7 +1,7 @@
 """Evaluates terms in a finite world, in three-valued logic.
 
-True and False are certain. A "for all" over a type that cannot be listed is never True: the values that are
-tried can only falsify it. Terms are compiled to closures, since most are evaluated many times.
+True and False are certain. The values that are tried for a "for all" over a type that cannot be listed can only
+falsify it. Terms are compiled to closures, since most are evaluated many times.
 """
 
 from __future__ import annotations
@@ -9,14 +9,18 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from flint import arb
+
 from ..kernel import symbols as s
 from ..kernel.rules import Definition
 from ..kernel.terms import Kind, Term, abstract, substitute, subterms
 from ..kernel.types import BOOL, NAT, REAL, Type
 from ..language.logic import Listing, open_binder, role, unfolded
 from ..numerics.arithmetic import ONE, ZERO, Arithmetic, Undefined, rational
+from . import posteriors
 from .operations import Operations, Truth, all_of, negation
-from .values import MAX_CASES, Distribution, TooMany, Value, World
+from .symmetry import is_symmetric, over_points
+from .values import MAX_CASES, Distribution, Sample, Tally, TooMany, Value, World
 
 Environment = dict[int, Value]  # by the serial number of the variable
 Code = Callable[[Environment], Value]
@@ -35,6 +39,7 @@ class Evaluator:
     """`tries` gives terms to try for the bound variables of each name. They may mention outer bound variables.
 
     With `credulous`, a "for all" that nothing falsifies counts as true. That is for choosing test cases only.
+    With `thorough`, a "for all Q << P" that nothing falsifies is shown true where `posteriors` can do so.
     """
 
     def __init__(
@@ -43,13 +48,15 @@ class Evaluator:
         arithmetic: Arithmetic | None = None,
         tries: Mapping[str, Sequence[Term]] | None = None,
         credulous: bool = False,
+        thorough: bool = False,
     ) -> None:
         self.world, self.arithmetic = world, arithmetic or Arithmetic()
         self.operations = Operations(world, self.arithmetic)
         self.elements: Environment = {}
-        self._tries, self._credulous = tries or {}, credulous
+        self._tries, self._credulous, self._thorough = tries or {}, credulous, thorough
         self._compiled: dict[tuple[Term, Binders], Code] = {}
-        self._work = 0
+        self._tallies: dict[Term, Code] = {}
+        self.work = 0
 
     def value(self, term: Term, values: Mapping[Term, Value], binders: Binders = ()) -> Value:
         """Raises `Undefined` if the term has no value here. `binders` are the variables that `tries` may mention."""
@@ -71,6 +78,23 @@ class Evaluator:
         environment = self.elements | {found.head: value for found, value in values.items()}
         with self.arithmetic.working():
             return list((self._range(bound, body, binders) or self._candidates(bound, binders))(environment))
+
+    def outcomes(self, distribution: Term, function: Term, values: Mapping[Term, Value]) -> Distribution:
+        """What an expectation of the function runs through: outcomes, or types of sample where those will do."""
+        environment = self.elements | {found.head: value for found, value in values.items()}
+        with self.arithmetic.working():
+            result: Distribution = self._outcomes(distribution, function, ())(environment)
+        return result
+
+    def _outcomes(self, distribution: Term, function: Term, binders: Binders) -> Code:
+        if distribution.head is not s.IID or not is_symmetric(function, distribution.args[1]):
+            return self._compile(distribution, binders)
+        if distribution not in self._tallies:
+            source, size = (self._compile(arg, ()) for arg in distribution.args)
+            self._tallies[distribution] = _remembering(
+                lambda environment: self.operations.tallies(source(environment), size(environment)), distribution, ()
+            )
+        return self._tallies[distribution]
 
     def _compile(self, term: Term, binders: Binders) -> Code:
         if not (self._tries and any(part.head is s.FORALL for part in subterms(term))):
@@ -95,6 +119,10 @@ class Evaluator:
         if isinstance(head, Definition):
             return self._definition(term, binders)
         args = [self._compile(arg, binders) for arg in term.args]
+        if head is s.EXPECT:
+            args[0] = self._outcomes(term.args[0], term.args[1], binders)
+        if found := over_points(term):
+            return self._over_sample(term, args[0], args[1], found[0], self._compile(found[1], binders))
         if head in (s.AND, s.OR, s.IMPLIES):
             return _connective(head, *args)
         if head is s.IF:
@@ -108,6 +136,17 @@ class Evaluator:
             return lambda environment: operation(first(environment), second(environment))
         return lambda environment: operation(*[arg(environment) for arg in args])
 
+    def _over_sample(self, term: Term, count: Code, by_index: Code, sample: Term, by_point: Code) -> Code:
+        one_by_one = self._operation(term)
+
+        def run(environment: Environment) -> Value:
+            points, size = environment[sample.head], count(environment)
+            if isinstance(points, Tally) and points.size == size:
+                return self.operations.over_tally(term.head is s.SUM, points, by_point(environment))
+            return one_by_one(size, by_index(environment))
+
+        return run
+
     def _operation(self, term: Term) -> Callable[..., Value]:
         head, args, operations = term.head, term.args, self.operations
         if term.kind is Kind.APPLY:
@@ -120,6 +159,8 @@ class Evaluator:
             return lambda member, f: operations.supremum(member, f, args[0].type.args[0])
         if isinstance(head, Listing) and head.name == "dist":
             return lambda *entries: operations.listed_distribution(entries[::2], entries[1::2])
+        if isinstance(head, Listing) and head.name == "sample":
+            return lambda *points: Sample(points)
         if isinstance(head, Listing):
             return lambda *entries: operations.listed_table(entries[::2], entries[1::2], args[0].type)
         return operations.by_symbol[head]
@@ -129,8 +170,8 @@ class Evaluator:
 
         def close(environment: Environment) -> Value:
             def call(argument: Value) -> Value:
-                self._work += 1
-                if self._work > MAX_WORK:
+                self.work += 1
+                if self.work > MAX_WORK:
                     raise Exhausted
                 return code({**environment, serial: argument})
 
@@ -168,11 +209,46 @@ class Evaluator:
         cases, complete = self._range(bound, body, binders), True
         if cases is None:
             cases, complete = self._candidates(bound, binders), self._credulous
+        prior = posteriors.prior_of(bound, body) if self._thorough else None
+        certify = prior and self._every_posterior(bound, prior, body.args[1], function)
 
         def run(environment: Environment) -> Truth:
             holds = function(environment)
             truth = all_of(_or_unknown(holds, case) for case in cases(environment))
-            return truth if complete or truth is False else None
+            if complete or truth is False:
+                return truth
+            return _or_unknown(certify, environment) if certify else None
+
+        return run
+
+    def _every_posterior(self, posterior: Term, prior: Term, claim: Term, function: Code) -> Code:
+        parts, prior_code = posteriors.separate(posterior, prior, claim), self._compile(prior, ())
+
+        def ball(value: Value) -> Value:
+            return self.arithmetic.inexact(self.operations.plain(value))
+
+        def run(environment: Environment) -> Truth:
+            weighted = (only := prior_code(environment)).weighted
+            if any(x.is_many for members in self.world.carriers.values() for x in members):
+                return None
+            if len(weighted) == 1:
+                truth: Truth = function(environment)(only)
+                return truth
+            if parts is None:
+                return None
+            gain, price, guard, rest = (
+                self._compile(t, ()) for t in (parts.gain, parts.price, parts.guard, parts.rest)
+            )
+
+            def rest_on(divergences: Value) -> Value:
+                inner = {**environment, parts.divergence.head: divergences}
+                try:
+                    return None if _or_unknown(guard, inner) is False else ball(rest(inner))
+                except Undefined:
+                    return arb.nan()
+
+            gains = [(ball(mass), ball(gain(environment)(outcome))) for outcome, mass in weighted]
+            return posteriors.is_negative(gains, ball(price(environment)), rest_on) or None
 
         return run
 
@@ -198,11 +274,11 @@ class Evaluator:
         type_ = bound.type
         tries = [self._placed(term, binders) for term in self._tries.get(bound.name, ()) if term.type == type_]
         codes = [self._compile(term, binders) for term in tries if term is not None]
-        usual = list(self.world.candidates.get(type_, ()))
+        usual = _FIRST_GUESSES.get(type_, [])
         if type_.is_dist and self.world.size(type_.args[0]) <= 64:
-            usual += [Distribution(((x, ONE),)) for x in self.world.every(type_.args[0])]
-        usual = usual or _FIRST_GUESSES.get(type_, [])
-        return lambda environment: [*[code(environment) for code in codes], *usual]
+            usual = [Distribution(((x, ONE),)) for x in self.world.every(type_.args[0])]
+        offered = self.world.candidates
+        return lambda environment: [*usual, *[code(environment) for code in codes], *offered.get(type_, ())]
 
     def _placed(self, term: Term, binders: Binders) -> Term | None:
         """A term to try, with its stand-ins replaced by the bound variables of those names."""

@@ -13,7 +13,8 @@ from ..kernel import symbols as s
 from ..kernel.terms import Symbol
 from ..kernel.types import BOOL, NAT, REAL, Type
 from ..numerics.arithmetic import ONE, ZERO, Arithmetic, Number, Undefined
-from .values import MAX_CASES, Between, Distribution, Element, Sample, Table, TooMany, Value, World, show_value
+from .symmetry import count_types, orders, types
+from .values import MAX_CASES, Between, Distribution, Element, Sample, Table, Tally, TooMany, Value, World, show_value
 
 Truth = bool | None
 Function = Callable[[Value], Value]
@@ -53,7 +54,7 @@ class Operations:
             s.NAT_ADD: operator.add,
             s.NAT_MUL: operator.mul,
             s.TO_REAL: fmpq,
-            s.SUM: lambda count, f: self._total(plain(f(i)) for i in _range(count)),
+            s.SUM: lambda count, f: self.total(plain(f(i)) for i in _range(count)),
             s.PROD: lambda count, f: self._product(plain(f(i)) for i in _range(count)),
             s.PAIR: lambda a, b: (a, b),
             s.FST: operator.itemgetter(0),
@@ -81,7 +82,9 @@ class Operations:
             return self.arithmetic.equal(self.plain(a), self.plain(b))
         if type_ == BOOL:
             return None if a is None or b is None else a is b
-        if type_ == NAT or isinstance(a, Element):
+        if isinstance(a, Element):
+            return None if a is b and a.is_many else a is b
+        if type_ == NAT:
             return bool(a == b)
         if type_.is_pair:
             return all_of(self.equal(x, y, part) for x, y, part in zip(a, b, type_.args, strict=True))
@@ -115,13 +118,13 @@ class Operations:
             type(weight) is fmpq and type(value) in (fmpq, Between) for weight, value in terms
         ):
             return Between(*[sum((weight * _ends(value)[end] for weight, value in terms), ZERO) for end in (0, 1)])
-        return self._total(self.arithmetic.multiply(weight, self.plain(value)) for weight, value in terms)
+        return self.total(self.arithmetic.multiply(weight, self.plain(value)) for weight, value in terms)
 
     def mass(self, distribution: Distribution, x: Value, type_: Type) -> Number:
         matches = [(self.equal(outcome, x, type_), weight) for outcome, weight in distribution.weighted]
         if any(same is None for same, _ in matches):
             raise Undefined("the mass of a value that cannot be compared")
-        return self._total(weight for same, weight in matches if same)
+        return self.total(weight for same, weight in matches if same)
 
     def supremum(self, member: Function, f: Function, type_: Type) -> Number:
         inside = [(x, member(x)) for x in self.world.every(type_)]
@@ -141,7 +144,7 @@ class Operations:
     def reweight(self, distribution: Distribution, weight: Function) -> Distribution:
         multiply = self.arithmetic.multiply
         weighted = self._positive((x, multiply(p, self.plain(weight(x)))) for x, p in distribution.weighted)
-        total = self._total(mass for _, mass in weighted)
+        total = self.total(mass for _, mass in weighted)
         if not weighted:
             raise Undefined("a reweighting whose weights are all zero")
         return Distribution(tuple((x, self.arithmetic.divide(mass, total)) for x, mass in weighted))
@@ -151,6 +154,26 @@ class Operations:
             raise TooMany(f"more than {MAX_CASES:,} samples")
         draws = itertools.product(distribution.weighted, repeat=count)
         return Distribution(tuple((Sample(tuple(z for z, _ in d)), self._product(p for _, p in d)) for d in draws))
+
+    def tallies(self, distribution: Distribution, count: int) -> Distribution:
+        """One sample of each type, with the probability of the whole type."""
+        points = len(distribution.weighted)
+        if count < 2:
+            return self.samples(distribution, count)
+        if count > MAX_CASES or points * count_types(count, points) > 8 * MAX_CASES:
+            raise TooMany("more types of sample than can be listed")
+        return Distribution(tuple(self.tally(distribution, counts) for counts in types(count, points)))
+
+    def tally(self, distribution: Distribution, counts: Sequence[int]) -> tuple[Tally, Number]:
+        drawn = [(z, p, count) for (z, p), count in zip(distribution.weighted, counts, strict=True) if count]
+        chance = self._product(self.arithmetic.power(p, count) for _, p, count in drawn)
+        return Tally(tuple((z, count) for z, _, count in drawn)), self.arithmetic.multiply(fmpq(orders(counts)), chance)
+
+    def over_tally(self, is_sum: bool, sample: Tally, f: Function) -> Number:
+        values = [(self.plain(f(point)), count) for point, count in sample.counts]
+        if is_sum:
+            return self.total(self.arithmetic.multiply(fmpq(count), value) for value, count in values)
+        return self._product(self.arithmetic.power(value, count) for value, count in values)
 
     def listed_distribution(self, outcomes: Sequence[Value], masses: Sequence[Value]) -> Distribution:
         if any(type(mass) is not fmpq for mass in masses):
@@ -172,7 +195,7 @@ class Operations:
             raise Undefined("a weight that is negative, or too close to zero to tell")
         return kept
 
-    def _total(self, numbers: Iterable[Number]) -> Number:
+    def total(self, numbers: Iterable[Number]) -> Number:
         total = ZERO
         for x in numbers:
             total = self.arithmetic.combine(operator.add, total, x)

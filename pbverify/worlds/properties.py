@@ -17,8 +17,9 @@ from ..language.logic import Confidence, as_confidence, as_existential, is_sampl
 from ..language.scope import Claim
 from ..numerics.arithmetic import Undefined
 from ..numerics.decimals import bounds_of
+from .cases import Case
 from .evaluate import Evaluator, Exhausted
-from .strategies import Case, Untestable, cases
+from .strategies import cases
 from .values import Distribution, Sample, Value
 
 MOST_EXACT_SAMPLES = 300
@@ -33,7 +34,6 @@ class Trial:
 
     name: str
     expected_false: bool = False
-    skipped: str | None = None  # why no case could be drawn
     cases: int = 0
     met_hypotheses: int = 0
     reached: int = 0  # the innermost comparison was evaluated, with every guard before it true
@@ -86,17 +86,15 @@ def run_trial(claim: Claim, examples: int = 100, seed: int = 0) -> Trial:
     # Hypothesis draws in clusters, so the share of simulated cases is set here and not left to chance.
     simulated = examples // 6 if confidence and is_sample(confidence.distribution) else 0
     try:
-        _explore(holds, cases(claim), examples - simulated, seed)
+        explore(holds, cases(claim), examples - simulated, seed)
         if simulated:
-            _explore(holds, cases(claim, many_samples=True), simulated, seed)
-    except Untestable as why:
-        trial.skipped = str(why)
+            explore(holds, cases(claim, many_samples=True), simulated, seed)
     except _Violation:
         pass  # `trial.failure` is the last case run, which is the simplest
     return trial
 
 
-def _explore(holds: Callable[[Case], None], worlds: SearchStrategy[Case], examples: int, seed: int) -> None:
+def explore(holds: Callable[[Case], None], worlds: SearchStrategy[Case], examples: int, seed: int) -> None:
     settings = hypothesis.settings(
         max_examples=examples,
         database=None,

@@ -10,19 +10,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from typing import Any
+from typing import Protocol
 
 from flint import fmpq
 from hypothesis import strategies as st
 
 from ..kernel import symbols as s
-from ..kernel.terms import Kind, Term, subterms
+from ..kernel.terms import Term, subterms
 from ..kernel.types import BOOL, NAT, REAL, Type
-from ..language.logic import as_confidence, conjuncts, formulas_of, is_sample, strip, type_variables_in
-from ..language.scope import Claim
+from ..language.logic import as_confidence, formulas_of, is_sample, strip, type_variables_in
 from ..numerics.arithmetic import ONE, Undefined, rational
+from .cases import ByFirstPoint, Case, Constant, Curve, Listed, Range, Step, range_of
 from .evaluate import Evaluator
-from .values import Distribution, Element, Table, Value, World, show_value
+from .values import Distribution, Element, Sample, Table, Value, World, show_value
 
 _SIZES = (2, 3, 1, 2, 4)
 _SMALL_COUNTS = (1, 2, 3, 0, 4, 5)
@@ -34,20 +34,18 @@ _FURTHER_OUT = "6 2 10 4 3 3/2 30 -1 -1/2 -4"
 _ATTEMPTS = 5
 _CANDIDATES = 3
 
-Range = tuple[Fraction | None, Fraction | None]
 
+class Statement(Protocol):
+    """A claim, or a step of a proof with what is assumed there."""
 
-@dataclass(frozen=True)
-class Periodic:
-    """A function on Nat."""
-
-    values: tuple[Value, ...]
-
-    def __call__(self, index: int) -> Value:
-        return self.values[index % len(self.values)]
-
-    def __str__(self) -> str:
-        return f"{show_value(self.values)}, repeating"
+    @property
+    def parameters(self) -> Sequence[Term]: ...
+    @property
+    def hypotheses(self) -> Sequence[Term]: ...
+    @property
+    def conclusion(self) -> Term: ...
+    @property
+    def statement(self) -> Term: ...
 
 
 @dataclass(frozen=True)
@@ -70,31 +68,12 @@ class OfSample:
         return f"one of {show_value(self.values)}, by the sample"
 
 
-@dataclass(frozen=True)
-class Case:
-    world: World
-    values: dict[Term, Value]
-    meets_hypotheses: bool
-    seed: int  # for simulation
-
-    def describe(self) -> dict[str, str]:
-        sizes = {t.name: f"{{{', '.join(e.name for e in members)}}}" for t, members in self.world.carriers.items()}
-        return sizes | {parameter.name: show_value(value) for parameter, value in self.values.items()}
-
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        """How Hypothesis shows a case. Its default would spell out every listed function."""
-        printer.text(f"Case({self.describe()})")
-
-
-class Untestable(Exception):
-    """The claim has a parameter of a type that cannot be drawn."""
-
-
 @st.composite
-def cases(draw: st.DrawFn, claim: Claim, many_samples: bool = False) -> Case:
+def cases(draw: st.DrawFn, claim: Statement, many_samples: bool = False, writable: bool = False) -> Case:
     """A finite world, with a value for each parameter of the claim. It usually meets the hypotheses.
 
     With `many_samples`, a claim "with probability ..." gets a world with too many samples to list.
+    With `writable`, a function of a sample reads only its first point, so that a witness can state it.
     """
     sizes = st.sampled_from([size for size in _SIZES if size > 1 or not many_samples])
     carriers = {
@@ -102,7 +81,7 @@ def cases(draw: st.DrawFn, claim: Claim, many_samples: bool = False) -> Case:
         for type_ in type_variables_in(claim.statement)
     }
     candidates: dict[Type, list[Value]] = {NAT: list(range(6)), REAL: [rational(x) for x in _reals((None, None))[:14]]}
-    world = World(carriers, candidates)
+    world = World(carriers, candidates)  # type: ignore[arg-type]
     for type_ in _quantified_types(claim.statement):
         if type_ not in candidates and world.size(type_) == float("inf"):
             candidates[type_] = [_value(draw, type_, world, _reals((None, None))) for _ in range(_CANDIDATES)]
@@ -120,6 +99,8 @@ def cases(draw: st.DrawFn, claim: Claim, many_samples: bool = False) -> Case:
                 values[parameter] = (
                     _parameter(draw, parameter, due, evaluator, values) if steered is None else draw(steered)
                 )
+            if writable and isinstance(drawn := values[parameter], OfSample):
+                values[parameter] = ByFirstPoint(Table(tuple((z, drawn(Sample((z,)))) for z in drawn.points)))
             if all(evaluator.truth(hypothesis, values) for hypothesis in due):
                 break
         else:
@@ -129,7 +110,7 @@ def cases(draw: st.DrawFn, claim: Claim, many_samples: bool = False) -> Case:
     return Case(world, values, met, draw(st.integers(0, 999)))
 
 
-def _sampling(parameter: Term, claim: Claim, world: World, many_samples: bool) -> st.SearchStrategy[Value] | None:
+def _sampling(parameter: Term, claim: Statement, world: World, many_samples: bool) -> st.SearchStrategy[Value] | None:
     """For the D and the n of a claim about `S ~ D^n`."""
     confidence = as_confidence(claim.conclusion)
     if confidence is None or not is_sample(confidence.distribution):
@@ -153,15 +134,20 @@ def _parameter(
         fits = [x for x in options if all(evaluator.truth(h, {**values, parameter: x}) for h in due)]
         return fits or list(options)
 
+    for samples in [part.args[0] for h in due for part in h.args if part.head is s.MASS and is_sample(part.args[0])]:
+        # A function drawn at random would never be known to meet `S in D^n`.
+        if samples.type.args[0] == type_ and parameter not in samples.free:
+            source, size = (evaluator.value(part, values) for part in samples.args)
+            return Sample(tuple(draw(st.sampled_from(source.weighted))[0] for _ in range(size)))
     if type_ == REAL:
-        return draw(st.sampled_from(allowed([rational(x) for x in _reals(_range_of(parameter, due))])))
+        return draw(st.sampled_from(allowed([rational(x) for x in _reals(range_of(parameter, due))])))
     if world.size(type_) <= _MOST_LISTED:
         return draw(st.sampled_from(allowed(world.every(type_))))
     if type_.is_dist and world.size(type_.args[0]) <= _MOST_LISTED:
         # A condition such as Q << P or Q(A) = 1 holds just where it holds for each point mass.
         vertices = allowed([Distribution(((x, ONE),)) for x in world.every(type_.args[0])])
         return _distribution(draw, [vertex.weighted[0][0] for vertex in vertices])
-    low, high = _range_of(parameter, due)
+    low, high = range_of(parameter, due)
     reals = _reals((low, high))
     if low is not None and high is not None and draw(st.sampled_from((True, False))):
         reals = [low, high]  # a bounded loss varies most, and tests a bound hardest, at its ends
@@ -186,10 +172,14 @@ def _value(draw: st.DrawFn, type_: Type, world: World, reals: Sequence[Fraction]
     if world.size(domain) <= _MOST_LISTED:
         return Table(tuple((x, _value(draw, type_.args[1], world, reals)) for x in world.every(domain)))
     if domain == NAT:
-        return Periodic(several(type_.args[1]))
-    if domain.is_function and domain.args[0] == NAT and domain.args[1] in world.carriers:
-        return OfSample(several(type_.args[1]), tuple(world.carriers[domain.args[1]]))
-    raise Untestable("random functions can be drawn only on finite types, on Nat and on samples")
+        return Listed(several(type_.args[1]))
+    if domain.is_function and domain.args[0] == NAT and world.size(domain.args[1]) <= _MOST_LISTED:
+        return OfSample(several(type_.args[1]), tuple(world.every(domain.args[1])))
+    if type_.args == (REAL, REAL):
+        return Curve.shifted(draw(st.integers(0, Curve.SHAPES - 1)), draw(st.sampled_from(reals)))
+    if domain == REAL:
+        return Step(rational(draw(st.sampled_from(_reals((None, None))))), *(several(type_.args[1]) * 2)[:2])
+    return Constant(_value(draw, type_.args[1], world, reals))
 
 
 def _distribution(draw: st.DrawFn, outcomes: Sequence[Value]) -> Distribution:
@@ -214,19 +204,6 @@ def _reals(limits: Range) -> list[Fraction]:
     if low is not None:
         return [low + x for x in mixed if x >= 0]
     return mixed[::-1] if high is None else [high - x for x in mixed if x >= 0]
-
-
-def _range_of(parameter: Term, hypotheses: Sequence[Term]) -> Range:
-    """The numbers that the hypotheses put below and above the parameter, or its values."""
-    ends: list[Fraction | None] = [None, None]
-    for comparison in [part for hypothesis in hypotheses for part in conjuncts(strip(hypothesis)[1])]:
-        for side in (0, 1) if comparison.head in (s.LE, s.LT) else ():
-            limit, limited = comparison.args[side], comparison.args[1 - side]
-            while limited.kind is Kind.APPLY:
-                limited = limited.args[0]
-            if limit.kind is Kind.NUMBER and limited == parameter:
-                ends[side] = limit.head
-    return ends[0], ends[1]
 
 
 def _quantified_types(statement: Term) -> list[Type]:

@@ -30,9 +30,10 @@ class TooMany(Undefined):
 
 @dataclass(frozen=True, eq=False)
 class Element:
-    """A member of a finite type. No two are equal."""
+    """A member of a finite type, or (if `is_many`) any member of a non-empty class. No two overlap."""
 
     name: str
+    is_many: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,24 @@ class Sample:
 
 
 @dataclass(frozen=True, eq=False)
+class Tally:
+    """A sample that is given by how often each point occurs in it, in that order."""
+
+    counts: tuple[tuple[Value, int], ...]
+
+    @property
+    def size(self) -> int:
+        return sum(count for _, count in self.counts)
+
+    def __call__(self, index: int) -> Value:
+        passed = 0
+        for point, count in self.counts:
+            if index < (passed := passed + count):
+                return point
+        raise Undefined(f"point {index} of a sample of {passed} (they count from 0)")
+
+
+@dataclass(frozen=True, eq=False)
 class Distribution:
     """Each weight is certainly positive, and they add up to 1. An outcome may be listed more than once."""
 
@@ -80,7 +99,7 @@ class Between:
 class World:
     carriers: Mapping[Type, Sequence[Element]] = field(default_factory=dict)
     # Values to try for a variable of a type that cannot be listed. They can only falsify a "for all".
-    candidates: Mapping[Type, Sequence[Value]] = field(default_factory=dict)
+    candidates: dict[Type, Sequence[Value]] = field(default_factory=dict)
     _listed: dict[Type, list[Value]] = field(default_factory=dict, repr=False, compare=False)
 
     def size(self, type_: Type) -> float:
@@ -89,6 +108,8 @@ class World:
             return 2 if type_ == BOOL else len(self.carriers[type_])
         if not (type_.is_pair or type_.is_function):
             return math.inf
+        if type_.is_function and any(x.is_many for members in self.carriers.values() for x in members):
+            return math.inf  # a function need not be constant on a class
         first, second = map(self.size, type_.args)
         size = first * second if type_.is_pair else second**first if first <= 16 else math.inf
         return size if size <= MAX_CASES else math.inf
@@ -116,8 +137,8 @@ class World:
         return Table(tuple((key, self.tabulate(value(key), type_.args[1])) for key in self.every(type_.args[0])))
 
 
-def show_value(value: Value) -> str:
-    """A value as the language writes it, where it can."""
+def show_value(value: Value, digits: int = 6) -> str:
+    """A value as the language writes it, where it can. `digits` are for a number that is not a short fraction."""
     if isinstance(value, Element):
         return value.name
     if isinstance(value, Table) and value.entries and all(type(entry) is bool for _, entry in value.entries):
@@ -127,10 +148,12 @@ def show_value(value: Value) -> str:
         return f"{prefix}{{{', '.join(f'{show_value(key)}: {show_value(entry)}' for key, entry in entries)}}}"
     if isinstance(value, Sample | tuple):
         return f"({', '.join(map(show_value, value.points if isinstance(value, Sample) else value))})"
+    if isinstance(value, Tally):
+        return ", ".join(f"{count} of {show_value(point)}" for point, count in value.counts)
     if isinstance(value, FunctionType):
         return "(a function)"
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, int | fmpq) and fmpq(value).height_bits() <= 200:
+    if isinstance(value, int | fmpq) and fmpq(value).height_bits() <= 110:
         return show_number(fraction(fmpq(value)))
-    return arb(value).mid().str(6, radius=False) if isinstance(value, int | fmpq | arb) else str(value)
+    return arb(value).mid().str(digits, radius=False) if isinstance(value, int | fmpq | arb) else str(value)

@@ -4,21 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
+from types import FunctionType
+
+from flint import arb, fmpq
 
 from ..kernel import symbols as s
-from ..kernel.terms import Term
+from ..kernel.terms import Term, substitute
 from ..kernel.types import REAL
-from ..language.examples import Carriers, Witness
-from ..language.logic import as_confidence, conjuncts, open_binder
-from ..language.printer import Printer, show_number
+from ..language.examples import Carriers, Coins, Witness
+from ..language.logic import Confidence, as_confidence, conjuncts, open_binder
+from ..language.printer import Printer, show_count, show_number
 from ..language.source import InputError, Span
-from ..numerics.arithmetic import Arithmetic, Undefined
+from ..numerics.arithmetic import Arithmetic, Number, Undefined
 from ..numerics.decimals import bounds_of, to_decimal
+from .coins import coin_world, for_some
 from .evaluate import Binders, Evaluator, Exhausted
-from .values import Element, Value, World, show_value
+from .operations import Truth
+from .values import Element, Tally, Value, World, show_value
 
-_PRECISIONS = (128, 2048)
+PRECISIONS = (128, 2048)
 _MAX_ROWS = 16
 
 Values = dict[Term, Value]
@@ -48,14 +52,20 @@ class Counterexample:
     failing_samples: int | None
     failure_probability: str | None  # at least this: an undecided sample counts as no failure
     allowed_probability: str | None
+    by_type: bool  # samples that differ only in their order count as one
+    found_by: str | None = None  # the stage of the search that found it, unless a file gave it
+    source: str | None = None  # what the search found, as a `witness` block
 
 
 def evaluator_for(
-    carriers: Carriers, arithmetic: Arithmetic, tries: Mapping[str, Sequence[Term]] | None = None
+    carriers: Carriers,
+    arithmetic: Arithmetic,
+    tries: Mapping[str, Sequence[Term]] | None = None,
+    thorough: bool = False,
 ) -> Evaluator:
     elements = {member: Element(member.name) for members in carriers.values() for member in members}
     world = World({type_: [elements[member] for member in members] for type_, members in carriers.items()})
-    evaluator = Evaluator(world, arithmetic, tries)
+    evaluator = Evaluator(world, arithmetic, tries, thorough=thorough)
     evaluator.elements = {member.head: element for member, element in elements.items()}
     return evaluator
 
@@ -71,30 +81,51 @@ def input_value(evaluator: Evaluator, term: Term, span: Span) -> Value:
         raise InputError("this takes too long to evaluate", span) from None
 
 
-def confirm(witness: Witness) -> Counterexample:
-    """Raises `NotACounterexample` unless every hypothesis is certainly true and the conclusion certainly false."""
-    claim = witness.claim
-    printer = Printer([claim.conclusion, *claim.hypotheses], claim.scope.usual_type)
+def setting(witness: Witness, bits: int, thorough: bool = False) -> tuple[Evaluator, Values]:
+    """The witness's world, and the value of each parameter in it."""
     if any(term.type != parameter.type for parameter, (term, _) in witness.values.items()):
         raise NotACounterexample("a parameter is given a value of another type")
+    evaluator = evaluator_for(witness.carriers, Arithmetic(bits), witness.tries, thorough)
+    values = {parameter: input_value(evaluator, *given) for parameter, given in witness.values.items()}
+    if witness.coins:
+        world, settled = coin_world(witness.coins)
+        return Evaluator(world, Arithmetic(bits)), values | settled
+    return evaluator, values
+
+
+def unmet_hypothesis(witness: Witness, bits: int) -> tuple[str, Truth] | None:
+    """The first hypothesis that is not certainly true, and what it is instead."""
+    claim = witness.claim
+    evaluator, values = setting(witness, bits, thorough=True)
+    written = {parameter: term for parameter, (term, _) in witness.values.items()}
+    for hypothesis in claim.hypotheses:
+        truth = evaluator.value(hypothesis, values)
+        if truth is None and hypothesis.head is s.EQ:
+            # Balls never show that y = exp(x), but `let y = exp(x)` does.
+            left, right = (substitute(side, written) for side in hypothesis.args)
+            truth = left == right or None
+        if truth is not True:
+            printer = Printer([claim.conclusion, *claim.hypotheses], claim.scope.usual_type)
+            verdict = "cannot be shown true" if truth is None else "is false"
+            return f"the hypothesis `{printer.show(hypothesis)}` {verdict} in this world", truth
+    return None
+
+
+def confirm(witness: Witness) -> Counterexample:
+    """Raises `NotACounterexample` unless every hypothesis is certainly true and the conclusion certainly false."""
     reason = ""
-    for bits in _PRECISIONS:
-        evaluator = evaluator_for(witness.carriers, Arithmetic(bits), witness.tries)
-        values = {found: input_value(evaluator, *witness.values[found]) for found in claim.parameters}
+    for bits in PRECISIONS:
         try:
-            for formula, wanted in [
-                *[(hypothesis, True) for hypothesis in claim.hypotheses],
-                (claim.conclusion, False),
-            ]:
-                what = f"the hypothesis `{printer.show(formula)}`" if wanted else "the conclusion"
-                truth = evaluator.value(formula, values)
-                if truth is None:
-                    reason = f"{what} cannot be shown {str(wanted).lower()} in this world"
-                    break
-                if truth is not wanted:
-                    raise NotACounterexample(f"{what} is {str(truth).lower()} in this world")
+            if unmet := unmet_hypothesis(witness, bits):
+                reason, truth = unmet
             else:
-                return _describe(witness, evaluator, values)
+                evaluator, values = setting(witness, bits)
+                truth = conclusion_in(evaluator, witness.claim.conclusion, values, witness.coins)
+                if truth is False:
+                    return _describe(witness, evaluator, values)
+                reason = f"the conclusion {'cannot be shown false' if truth is None else 'is true'} in this world"
+            if truth is not None:
+                break
         except Undefined as error:
             reason = f"the statement cannot be evaluated in this world: it meets {error}"
         except Exhausted:
@@ -102,36 +133,81 @@ def confirm(witness: Witness) -> Counterexample:
     raise NotACounterexample(reason)
 
 
+def conclusion_in(evaluator: Evaluator, conclusion: Term, values: Values, coins: Coins | None) -> Truth:
+    confidence = as_confidence(conclusion)
+    if coins is None or confidence is None:
+        truth: Truth = evaluator.value(conclusion, values)
+        return truth
+    chance = failure_probability(evaluator, failing_outcomes(evaluator, confidence, values), coins)
+    allowed = evaluator.value(s.SUB(s.ONE, confidence.level), values)
+    with evaluator.arithmetic.working():
+        return False if evaluator.operations.less(allowed, chance) else None
+
+
+def failing_outcomes(evaluator: Evaluator, confidence: Confidence, values: Values) -> list[tuple[Value, Number]]:
+    sample, event = open_binder(confidence.event)
+    outcomes = evaluator.outcomes(confidence.distribution, confidence.event, values).weighted
+    return [(x, mass) for x, mass in outcomes if evaluator.truth(event, {**values, sample: x}, (sample,)) is False]
+
+
+def failure_probability(evaluator: Evaluator, failing: Sequence[tuple[Value, Number]], coins: Coins | None) -> Number:
+    with evaluator.arithmetic.working():
+        chance = evaluator.operations.total(mass for _, mass in failing)
+        return for_some(chance, coins.count) if coins else chance
+
+
+def show_probability(chance: Number) -> str:
+    """Exact if that is short, and else rounded down."""
+    lower = bounds_of(chance).lower
+    return show_number(lower) if type(chance) is fmpq and lower.denominator < 10**40 else to_decimal(lower, 20, "down")
+
+
 def _describe(witness: Witness, evaluator: Evaluator, values: Values) -> Counterexample:
     shown = {type_.name: f"{{{', '.join(m.name for m in members)}}}" for type_, members in witness.carriers.items()}
-    for found, value in values.items():
-        is_formula = found.type.is_function and evaluator.world.size(found.type.args[0]) > 64
-        shown[found.name] = Printer([]).show(witness.values[found][0]) if is_formula else show_value(value)
-    formula = next(part for part in conjuncts(witness.claim.conclusion) if evaluator.truth(part, values) is False)
+    if coins := witness.coins:
+        shown["coins"] = f"{show_count(coins.count)} with bias {show_number(coins.bias)}"
+    for found in [found for found in witness.claim.parameters if found in witness.values]:
+        is_formula = isinstance(values[found], FunctionType | arb)
+        shown[found.name] = Printer([]).show(witness.values[found][0]) if is_formula else show_value(values[found])
+    parts = conjuncts(witness.claim.conclusion)
+    formula = next(part for part in parts if len(parts) == 1 or evaluator.truth(part, values) is False)
     cases: list[tuple[Values, Binders, Value]] = [(values, (), None)]
     count = probability = allowed = None
+    by_type = False
     if confidence := as_confidence(formula):
         sample, formula = open_binder(confidence.event)
-        cases = [
-            ({**values, sample: outcome}, (sample,), weight)
-            for outcome, weight in evaluator.value(confidence.distribution, values).weighted
-            if evaluator.truth(formula, {**values, sample: outcome}, (sample,)) is False
-        ]
-        count = len(cases)
-        total = sum((bounds_of(weight).lower for *_, weight in cases), Fraction(0))
-        probability = show_number(total) if total.denominator < 10**40 else to_decimal(total, 20, "down")
+        failing = sorted(failing_outcomes(evaluator, confidence, values), key=lambda failure: -float(arb(failure[1])))
+        cases = [({**values, sample: outcome}, (sample,), mass) for outcome, mass in failing]
+        count, by_type = len(cases), any(isinstance(outcome, Tally) for outcome, _ in failing)
+        probability = show_probability(failure_probability(evaluator, failing, coins))
         allowed = _show_real(evaluator, s.SUB(s.ONE, confidence.level), values)
-    failures, comparison = [], None
-    for inner, binders, weight in cases[:_MAX_ROWS]:
-        core, inner, binders = _locate(evaluator, formula, inner, binders)
-        is_comparison = core.head in (s.LE, s.LT, s.EQ) and core.args[0].type == REAL
-        left, right = [_show_real(evaluator, side, inner) for side in core.args] if is_comparison else [None, None]
-        comparison = comparison or (Printer([core]).comparison(core) if is_comparison else None)
-        chosen = {bound.name: show_value(inner[bound]) for bound in binders}
-        failures.append(Failure(chosen, None if weight is None else show_value(weight), left, right))
+    rows = [failure_at(evaluator, formula, *case) for case in cases[:_MAX_ROWS]]
+    failures, comparison = [failure for failure, _ in rows], next((text for _, text in rows if text), None)
+    place = witness.span
     return Counterexample(
-        witness.span.source.name, witness.span.line, shown, comparison, tuple(failures), count, probability, allowed
+        place.source.name, place.line, shown, comparison, tuple(failures), count, probability, allowed, by_type
     )
+
+
+def failure_at(
+    evaluator: Evaluator, formula: Term, values: Values, binders: Binders, weight: Number | None
+) -> tuple[Failure, str | None]:
+    """Where a false formula fails, and the comparison that does."""
+    core, values, binders = _locate(evaluator, formula, values, binders)
+    is_comparison = core.head in (s.LE, s.LT, s.EQ) and core.args[0].type == REAL
+    left, right = _show_sides(evaluator, core, values) if is_comparison else (None, None)
+    chosen = {bound.name: show_value(values[bound]) for bound in binders}
+    failure = Failure(chosen, None if weight is None else show_value(weight), left, right)
+    return failure, Printer([core]).comparison(core) if is_comparison else None
+
+
+def _show_sides(evaluator: Evaluator, comparison: Term, values: Values) -> tuple[str, str]:
+    """With enough digits to tell them apart."""
+    with evaluator.arithmetic.working():
+        sides = [evaluator.operations.plain(evaluator.value(side, values)) for side in comparison.args]
+        a, b = map(evaluator.arithmetic.inexact, sides)
+        digits = next((k for k in (6, 12, 30, 100) if not abs(a - b) * 10 ** (k - 2) < abs(a)), 6)
+        return show_value(sides[0], digits), show_value(sides[1], digits)
 
 
 def _locate(evaluator: Evaluator, formula: Term, values: Values, binders: Binders) -> tuple[Term, Values, Binders]:

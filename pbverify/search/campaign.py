@@ -1,0 +1,58 @@
+"""One search, from its first task to its first counterexample or the end of its budget."""
+
+from __future__ import annotations
+
+import itertools
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from typing import TypeVar
+
+from ..kernel.terms import Term
+from . import stages
+from .findings import Finding
+from .options import Plan, Search, Searched
+from .questions import Question, questions
+from .workers import in_order
+
+T = TypeVar("T")
+
+
+def hunt(
+    parameters: Sequence[Term],
+    hypotheses: Sequence[Term],
+    conclusion: Term,
+    accept: Callable[[Finding, str], T | None],
+    search: Search,
+    plan: Plan,
+) -> tuple[T | None, Searched]:
+    """The first counterexample that `accept` takes. Which one that is does not depend on the number of jobs."""
+    deadline = time.monotonic() + (plan.seconds if search.budget is None else search.budget)
+    tasks = _tasks(questions(parameters, hypotheses, conclusion), search, plan)
+    total, found, stopped_by = Finding(), None, "plan"
+    visited: dict[str, None] = {}
+    try:
+        with closing(in_order(stages.run, tasks, search)) as results:
+            for task, finding in results:
+                total.worlds += finding.worlds
+                total.largest_n, total.ratio = max(total.largest_n, finding.largest_n), max(total.ratio, finding.ratio)
+                visited |= {task.stage: None} if finding.worlds else {}
+                found = accept(finding, task.stage) if finding.lines is not None else None
+                if found is not None or time.monotonic() > deadline:
+                    stopped_by = "clock" if found is None else "witness"
+                    break
+                if search.progress:
+                    search.progress(f"{task.stage}, {total.worlds:,} cases so far")
+    except KeyboardInterrupt:
+        stopped_by = "interrupt"
+    ratio = f"{total.ratio:.3g}" if total.ratio else None
+    return found, Searched(search.seed, tuple(visited), total.worlds, total.largest_n, ratio, stopped_by)
+
+
+def _tasks(asked: list[Question], search: Search, plan: Plan) -> Iterator[stages.Task]:
+    has_budget = search.budget is not None
+    for question in asked:
+        yield from stages.opening(question, search.seed, 10**9 if has_budget else plan.largest_n)
+    for index in itertools.count() if has_budget and any(q.parameters for q in asked) else range(plan.rounds):
+        for question in asked:
+            yield from stages.round_of(question, index, search.seed)

@@ -1,0 +1,228 @@
+"""The tasks of a search. Each is short, stands alone, and depends only on the question and the seed."""
+
+from __future__ import annotations
+
+import itertools
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..kernel.errors import KernelError
+from ..kernel.types import NAT
+from ..language.modules import deep_recursion
+from ..numerics.arithmetic import Undefined, rational
+from ..screening import points
+from ..screening.batches import Unsupported, floated
+from ..screening.floats import Screen
+from ..screening.worst import Effort
+from ..worlds.cases import Case
+from ..worlds.evaluate import Exhausted
+from ..worlds.values import World
+from . import structured
+from .confirming import confirmed, refutes, screened
+from .findings import Finding, sample_size
+from .grids import INNER_NUMBERS, SIMPLE, numbers_for, sample_sizes
+from .optimising import Landscape, climb
+from .questions import Question
+from .rounding import RUNGS, rounded
+from .scores import score
+
+STRUCTURED, RANDOM, OPTIMISED = "structured worlds", "random worlds", "optimisation"
+ROUND, DRAWN, EXTREME = "round numbers", "random numbers", "extreme numbers"
+
+_GRID_POINTS = 20_000
+_EXAMPLES, _SHRINKS = 60, 120
+_ONE_AT_A_TIME = threading.Lock()  # Arb's precision is one setting for the whole process
+
+
+@dataclass(frozen=True)
+class Task:
+    question: Question
+    stage: str
+    index: int  # the sample size in a structured world; else the round
+    seed: int
+
+
+def opening(question: Question, seed: int, largest_n: int) -> Iterator[Task]:
+    """The tasks that need doing only once."""
+    if points.is_numeric(question.parameters):
+        yield Task(question, ROUND, 0, seed)
+    elif roles := structured.roles_in(question):
+        sizes = sample_sizes(question, roles.size)
+        yield from (Task(question, STRUCTURED, n, seed) for n in sizes if n <= largest_n or n == sizes[0])
+
+
+def round_of(question: Question, index: int, seed: int) -> list[Task]:
+    stages = (DRAWN, EXTREME) if points.is_numeric(question.parameters) else (RANDOM, OPTIMISED)
+    return [Task(question, stage, index, seed) for stage in stages if question.parameters]
+
+
+def run(task: Task) -> Finding:
+    finding = Finding()
+    with _ONE_AT_A_TIME, deep_recursion(), suppress(Unsupported, Undefined, Exhausted, KernelError):
+        _STAGES[task.stage](task, np.random.default_rng([task.seed, task.index]), finding)
+    return finding
+
+
+def _structured(task: Task, generator: np.random.Generator, finding: Finding) -> None:
+    roles = structured.roles_in(task.question)
+    assert roles is not None
+    structured.explore(task.question, roles, task.index, task.seed, finding)
+
+
+def _round_numbers(task: Task, generator: np.random.Generator, finding: Finding) -> None:
+    question, world = task.question, World({}, INNER_NUMBERS)
+    width = max(2, int(_GRID_POINTS ** (1 / max(1, len(question.parameters)))))
+    grids = [
+        ([1, 2, 0, 3, 4, 10] if x.type == NAT else list(map(rational, SIMPLE)))[:width] for x in question.parameters
+    ]
+    ranks = sorted(itertools.islice(itertools.product(*[range(len(grid)) for grid in grids]), _GRID_POINTS), key=sum)
+    columns = {
+        x: np.array([float(floated(value)) for value in grid])[[rank[k] for rank in ranks], None]
+        for k, (x, grid) in enumerate(zip(question.parameters, grids, strict=True))
+    }
+    try:
+        scores = score(question, Screen(world), columns, len(ranks))
+        finding.count(scores)
+        # Floats miss a failure that is too slight for them, so the simplest points are all evaluated exactly.
+        rows = [*np.flatnonzero(scores.refuting)[:20], *np.flatnonzero(scores.feasible)[:50]]
+    except Unsupported:
+        rows = list(range(min(len(ranks), 500)))
+        finding.worlds += len(rows)
+    for row in rows:
+        values = {x: grid[k] for x, grid, k in zip(question.parameters, grids, ranks[row], strict=True)}
+        if refutes(question, case := Case(world, values)) is not None:
+            return finding.keep(question, case)
+    return None
+
+
+def _numbers_at(question: Question, drawn: points.Points, row: int, rung: int) -> Case:
+    values = {x: float(drawn[x][row, 0]) for x in question.parameters}
+    exact = {x: int(v) if x.type == NAT else rational(rounded(v, rung)) for x, v in values.items()}
+    return Case(World({}, INNER_NUMBERS), exact)
+
+
+def _random_numbers(task: Task, generator: np.random.Generator, finding: Finding) -> None:
+    question = task.question
+    drawn = points.draw(
+        question.parameters, question.hypotheses, 4000, int(generator.integers(2**32)), 2 + task.index % 6
+    )
+    if not (count := points.size_of(drawn)):
+        return
+    scores = score(question, Screen(World({}, INNER_NUMBERS)), drawn, count)
+    finding.count(scores)
+    counts = [x for x in question.parameters if x.type == NAT]
+    hits = np.flatnonzero(scores.refuting)
+    size = sum(np.abs(np.log(np.abs(drawn[x][:, 0]) + 0.1)) for x in question.parameters)
+    best = hits[np.argmin(size[hits])] if len(hits) else np.argmax(scores.fitness)  # type: ignore[index]
+    # The whole numbers stay as they are in the best point, and the reals move.
+    landscape = Landscape(question, _numbers_at(question, drawn, int(best), RUNGS - 1))
+    if not landscape.leaves:
+        finding.offer(question, landscape.case)
+        return
+    rows = np.hstack([drawn[x] for x in question.parameters if x not in counts])
+    climb(landscape, rows[[best] * 50] if len(hits) else rows[:500], 40, generator, finding)
+
+
+def _extreme_numbers(task: Task, generator: np.random.Generator, finding: Finding) -> None:
+    """Where floats overflow or cancel, so each point is evaluated by Arb."""
+    question = task.question
+    decades = (12, 40, 300)[task.index % 3]
+    drawn = points.draw(question.parameters, question.hypotheses, 150, int(generator.integers(2**32)), decades)
+    for row in range(points.size_of(drawn)):
+        finding.worlds += 1
+        if refutes(question, _numbers_at(question, drawn, row, 6)) is not None:
+            cases = (_numbers_at(question, drawn, row, rung) for rung in range(7))
+            return finding.keep(question, next(case for case in cases if refutes(question, case) is not None))
+    return None
+
+
+class _Found(Exception):
+    pass
+
+
+class _Enough(BaseException):
+    """Not an `Exception`, so that it passes through Hypothesis."""
+
+
+def _random_worlds(task: Task, generator: np.random.Generator, finding: Finding) -> None:
+    from ..worlds.properties import explore  # Hypothesis is slow to import
+    from ..worlds.strategies import cases
+
+    question, shrinks = task.question, itertools.count()
+    found: list[Case] = []
+
+    def holds(case: Case) -> None:
+        if found and next(shrinks) > _SHRINKS:
+            raise _Enough
+        if not case.meets_hypotheses:
+            return
+        try:
+            scores = screened(question, case, Screen(case.world, Effort.TILTS))
+            finding.count(scores, sample_size(question, case))
+            counterexample = confirmed(question, case) if scores.refuting[0] else None
+        except Unsupported:
+            finding.worlds += 1
+            counterexample = case if refutes(question, case) is not None else None
+        if counterexample:
+            found.append(counterexample)
+            raise _Found
+
+    with suppress(_Found, _Enough):
+        explore(holds, cases(question, writable=True), _EXAMPLES, int(generator.integers(2**32)))
+    if found:
+        finding.keep(question, min(reversed(found), key=lambda case: len(str(case.describe()))))
+
+
+def _optimisation(task: Task, generator: np.random.Generator, finding: Finding) -> None:
+    for case in _starts(task, generator):
+        landscape = Landscape(task.question, case)
+        if landscape.leaves:
+            with suppress(Unsupported), np.errstate(all="ignore"):
+                rows = np.repeat(landscape.start, 96, axis=0)
+                rows[8:] = landscape.mutated(rows[8:], generator, roughness=0.8)
+                climb(landscape, rows, 36, generator, finding)
+        if finding.lines:
+            return
+
+
+def _starts(task: Task, generator: np.random.Generator) -> list[Case]:
+    """Small structured worlds and random worlds take turns."""
+    question, roles = task.question, structured.roles_in(task.question)
+    starts: list[Case] = []
+    sizes = sample_sizes(question, roles.size)[:5] if roles and task.index % 3 != 2 else []
+    if roles and sizes:
+        turn = task.index - task.index // 3
+        n = sizes[turn % len(sizes)]
+        families = [family for family in structured.families(n) if len(family.losses[0]) > 1]
+        for family in (
+            [families[0], families[1 + (turn // len(sizes)) % (len(families) - 1)]] if families[1:] else families
+        ):
+            for case in itertools.islice(structured.variants(question, roles, family, n), 1):
+                if numbers := numbers_for(question, case[0], n):
+                    chosen = case[int(generator.integers(len(case)))]
+                    values = chosen.values | numbers[int(generator.integers(len(numbers)))]
+                    starts.append(replace(chosen, values=values))
+    return starts or _drawn_cases(question, int(generator.integers(2**32)))
+
+
+def _drawn_cases(question: Question, seed: int) -> list[Case]:
+    from ..worlds.properties import explore
+    from ..worlds.strategies import cases
+
+    drawn: list[Case] = []
+    explore(drawn.append, cases(question, writable=True), 12, seed)
+    return [case for case in drawn if case.meets_hypotheses][-2:]
+
+
+_STAGES = {
+    STRUCTURED: _structured,
+    RANDOM: _random_worlds,
+    OPTIMISED: _optimisation,
+    ROUND: _round_numbers,
+    DRAWN: _random_numbers,
+    EXTREME: _extreme_numbers,
+}

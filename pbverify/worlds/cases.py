@@ -1,0 +1,132 @@
+"""A world with a value for each parameter of a claim, and the functions on infinite types that it can hold."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, ClassVar
+
+from flint import fmpq
+
+from ..kernel import symbols as s
+from ..kernel.terms import Kind, Term, abstract, number, variable
+from ..kernel.types import REAL
+from ..language.examples import Coins
+from ..language.logic import conjuncts, strip
+from ..language.printer import show
+from ..numerics.arithmetic import Undefined
+from .evaluate import Evaluator
+from .values import Table, Value, World, show_value
+
+Range = tuple[Fraction | None, Fraction | None]
+
+
+@dataclass(frozen=True)
+class Case:
+    world: World
+    values: dict[Term, Value]
+    meets_hypotheses: bool = True
+    seed: int = 0  # for simulation
+    coins: Coins | None = None
+
+    def describe(self) -> dict[str, str]:
+        sizes = {t.name: f"{{{', '.join(e.name for e in members)}}}" for t, members in self.world.carriers.items()}
+        return sizes | {parameter.name: show_value(value) for parameter, value in self.values.items()}
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """How Hypothesis shows a case. Its default would spell out every listed function."""
+        printer.text(f"Case({self.describe()})")
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A function on Nat. The last value goes on for ever."""
+
+    values: tuple[Value, ...]
+
+    def __call__(self, index: int) -> Value:
+        return self.values[min(index, len(self.values) - 1)]
+
+    def __str__(self) -> str:
+        tests = "".join(f"if i = {k} then {show_value(value)} else " for k, value in enumerate(self.values[:-1]))
+        return f"fun i => {tests}{show_value(self.values[-1])}"
+
+
+@dataclass(frozen=True)
+class ByFirstPoint:
+    """A function of a sample."""
+
+    table: Table
+
+    def __call__(self, sample: Value) -> Value:
+        return self.table(sample(0))
+
+    def __str__(self) -> str:
+        return f"fun S => {show_value(self.table)}(S(0))"
+
+
+@dataclass(frozen=True)
+class Constant:
+    value: Value
+
+    def __call__(self, argument: Value) -> Value:
+        return self.value
+
+    def __str__(self) -> str:
+        return f"fun x => {show_value(self.value)}"
+
+
+@dataclass(frozen=True)
+class Step:
+    """A function of a real, with one value up to the edge and another beyond."""
+
+    edge: fmpq
+    before: Value
+    after: Value
+
+    def __call__(self, x: Value) -> Value:
+        if not (x <= self.edge or x > self.edge):
+            raise Undefined("a number too close to a step to tell")
+        return self.before if x <= self.edge else self.after
+
+    def __str__(self) -> str:
+        return f"fun x => if x <= {show_value(self.edge)} then {show_value(self.before)} else {show_value(self.after)}"
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A real function of a real, by its formula."""
+
+    SHAPES: ClassVar[int] = 6
+    formula: Term
+
+    @classmethod
+    def shifted(cls, shape: int, by: Fraction) -> Curve:
+        x = variable("x", REAL)
+        shapes = [s.ZERO, x, s.NEG(x), s.MUL(x, x), s.NEG(s.MUL(x, x)), s.IF(s.LE(x, s.ZERO), s.ZERO, s.ONE)]
+        return cls(abstract(x, s.ADD(shapes[shape], number(by)) if by else shapes[shape]))
+
+    @cached_property
+    def _function(self) -> Any:
+        return Evaluator(World()).value(self.formula, {})
+
+    def __call__(self, x: Value) -> Value:
+        return self._function(x)
+
+    def __str__(self) -> str:
+        return show(self.formula)
+
+
+def range_of(parameter: Term, hypotheses: Sequence[Term]) -> Range:
+    """The numbers that the hypotheses put below and above the parameter, or its values."""
+    ends: list[Fraction | None] = [None, None]
+    for comparison in [part for hypothesis in hypotheses for part in conjuncts(strip(hypothesis)[1])]:
+        for side in (0, 1) if comparison.head in (s.LE, s.LT) else ():
+            limit, limited = comparison.args[side], comparison.args[1 - side]
+            while limited.kind is Kind.APPLY:
+                limited = limited.args[0]
+            if limit.kind is Kind.NUMBER and limited == parameter:
+                ends[side] = limit.head
+    return ends[0], ends[1]
