@@ -216,7 +216,7 @@ class Justifier:
             return theorem
         need, context = prover.trail.stuck or (obligation, place.context)
         show = self._shower(place, need)
-        example = falsify(need, context.hypotheses, self._library.search)
+        example = falsify(need, context.hypotheses, place.scope, self._library.search)
         verdict = f"fails{_at(example)}" if example is not None else "does not follow from what is known there"
         message = f"a term may have no value: it needs `{show(need)}`, which {verdict}"
         raise StepFailed("undefined", "; ".join([message, *notes[:1]]), shown_false=example is not None)
@@ -226,7 +226,7 @@ class Justifier:
         stuck = trail.stuck[0] if trail.stuck else goal
         show = self._shower(place, stuck, *trail.unmet)
         premises, core = strip(goal)
-        example = falsify(core, place.context.entering(premises).hypotheses, self._library.search)
+        example = falsify(core, place.context.entering(premises).hypotheses, place.scope, self._library.search)
         if example is not None:
             return StepFailed("false-step", f"`{self._shower(place, core)(core)}` is false{_at(example)}", True)
         parts = [f"could not show `{show(stuck)}`", *notes[:1]]

@@ -7,12 +7,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..kernel.errors import KernelError
-from ..kernel.terms import Term
+from ..kernel.terms import Term, substitute, variable
 from ..language.blocks import group
 from ..language.examples import witness_for
-from ..language.logic import in_order
-from ..language.scope import Claim
-from ..language.source import InputError, source_from_text
+from ..language.logic import Assumed, Fixed, Premise, close, in_order
+from ..language.printer import Printer
+from ..language.scope import Claim, Scope
+from ..language.source import InputError, Source, Span, source_from_text
 from ..language.syntax import parse_lines
 from ..search.options import FOR_A_STEP, Plan, Search, Searched
 from ..worlds.witnesses import Counterexample, NotACounterexample, confirm
@@ -39,15 +40,21 @@ def refute(claim: Claim, search: Search, plan: Plan) -> tuple[Counterexample | N
     return hunt(claim.parameters, claim.hypotheses, claim.conclusion, accept, search, plan)
 
 
-def falsify(goal: Term, hypotheses: Sequence[Term], search: Search) -> dict[str, str] | None:
-    """Values for a step's variables at which all that is assumed there is certainly true, and the step false."""
+def falsify(goal: Term, hypotheses: Sequence[Term], scope: Scope, search: Search) -> dict[str, str] | None:
+    """Values for a step's variables, in a world where all that is assumed there is true and the step is false."""
     if search.budget == 0:
         return None
-    from ..search.campaign import hunt
-
+    printer = Printer([goal, *hypotheses])
     variables = in_order(goal.free.union(*[hypothesis.free for hypothesis in hypotheses]))
-    found, searched = hunt(variables, hypotheses, goal, lambda f, _: f.values, replace(search, budget=None), FOR_A_STEP)
+    named = {x: variable(printer.show(x), x.type) for x in variables}  # a witness tells them apart by name
+    premises: list[Premise] = [*map(Fixed, named.values()), *[Assumed(substitute(h, named)) for h in hypotheses]]
+    conclusion, nowhere = substitute(goal, named), Span(Source("<step>", ""), 0, 0)
+    step = Claim("step", "lemma", tuple(premises), conclusion, close(premises, conclusion), scope, nowhere)
+    found, searched = refute(step, replace(search, budget=None), FOR_A_STEP)
     if searched.stopped_by == "interrupt":
         raise KeyboardInterrupt
-    unmentioned = {x.name for x in variables} - {x.name for x in goal.free}
-    return found and {name: value for name, value in found.items() if name not in unmentioned}
+    if found is None:
+        return None
+    inner = found.failures[0].values if found.failures and not found.failure_probability else {}
+    mentioned = [x.name for x in in_order(conclusion.free)]
+    return {name: value for name, value in found.values.items() if name in (*mentioned, "coins")} | inner

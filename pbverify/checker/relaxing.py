@@ -76,7 +76,7 @@ class Judged:
     def _beyond_the_formula(self) -> points.Points:
         """Points with a risk above the formula. A bound that implies the formula is false at all of them."""
         variables = [self.size, self.delta, self.empirical, self.divergence]
-        draws = [points.draw(variables, self.facts, _POINTS, decades=decades) for decades in (2, 5, 9)]
+        draws = [points.draw(variables, self.facts, _POINTS, decades=decades) for decades in (2, 5, 9, 60)]
         drawn = {x: np.concatenate([each[x] for each in draws]) for x in variables}
         height = np.broadcast_to(Screen().value(self.formula, drawn), drawn[self.size].shape)
         share = np.random.default_rng(0).choice([0, 0, 0, 0.01, 0.5, 1], height.shape)

@@ -66,20 +66,20 @@ class Claim:
 
     name: str
     kind: str
-    title: str
-    notes: tuple[str, ...]
     premises: tuple[Premise, ...]
     conclusion: Term
     statement: Term
     scope: Scope  # as it stands at the start of the proof
     span: Span
-    lines: tuple[tuple[Term, Span], ...]  # each hypothesis and conclusion, as written
-    conclusions: tuple[tuple[Term, Node], ...]  # line by line
-    proof: Proof | None
-    defined_by: Node | None
-    expected: tuple[str, ...]
-    routine: bool
-    shipped: bool
+    title: str = ""
+    notes: tuple[str, ...] = ()
+    lines: tuple[tuple[Term, Span], ...] = ()  # each hypothesis and conclusion, as written
+    conclusions: tuple[tuple[Term, Node], ...] = ()  # line by line
+    proof: Proof | None = None
+    defined_by: Node | None = None
+    expected: tuple[str, ...] = ()
+    routine: bool = False
+    shipped: bool = False
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.name}>"

@@ -32,6 +32,7 @@ from .verification import FORMAT_VERSION, PathLike, open_session
 
 DRAWS, DRAWS_ONE_BY_ONE = 20_000, 500
 RISK = Fraction(1, 100)  # that a simulation's interval misses
+_ONLY_FOUND = "a draw counts as failing only if the search finds where it fails, so the true figure may be higher"
 _WORLD_LINES = ("carrier", "let", "try", "coins")
 
 
@@ -73,7 +74,7 @@ def coverage(
     if simulate is not None and not 1 <= simulate <= 10**7:
         raise InputError("a simulation takes from 1 to 10,000,000 draws")
     with open_session(search) as session:
-        witness = _read_world(session, name, Path(world), paths)
+        witness = read_world(session, name, Path(world), paths)
         confidence = as_confidence(witness.claim.conclusion)
         if confidence is None:
             raise InputError(f"`{name}` is not one claim `with probability ...`", witness.claim.span)
@@ -103,6 +104,8 @@ def _measure(witness: Witness, confidence: Confidence, simulate: int | None, sea
             failures=tuple(count.failures), warnings=(f"it stopped early: {stopped}",) * bool(stopped), **more,
         )  # fmt: skip
 
+    if witness.coins and simulate:
+        raise InputError("a world of `coins` is summed by symmetry, and cannot be simulated", witness.span)
     if witness.coins:
         failing = failing_outcomes(evaluator, confidence, values)
         lower = bounds_of(failure_probability(evaluator, failing, witness.coins)).lower
@@ -115,7 +118,8 @@ def _measure(witness: Witness, confidence: Confidence, simulate: int | None, sea
         share, ends = Fraction(count.suspects, count.screened or 1), (Fraction(0), Fraction(1))
         ends = interval(count.suspects, count.screened, RISK) if count.screened else ends
         more = {"confidence": str(float(1 - RISK)), "seed": search.seed, "unit": "draws", "failing": count.suspects}
-        return report("simulated", to_decimal(share, 6), ends[0], ends[1], count, **more)
+        found = report("simulated", to_decimal(share, 6), ends[0], ends[1], count, **more)
+        return replace(found, warnings=found.warnings + (_ONLY_FOUND,) * counter.only_searches)
     count = counter.add_up()
     is_exact = count.failing + count.holding == count.total and type(count.failure_mass) is fmpq
     lower, upper = bounds_of(count.failure_mass).lower, 1 - bounds_of(count.holding_mass).lower
@@ -129,7 +133,7 @@ def _figure(chance: Number, is_exact: bool) -> str:
     return str(chance) if is_exact or is_short else to_decimal(bounds_of(chance).lower, 20, "down")
 
 
-def _read_world(session: Session, name: str, path: Path, paths: Sequence[PathLike]) -> Witness:
+def read_world(session: Session, name: str, path: Path, paths: Sequence[PathLike]) -> Witness:
     """The file has a `witness` for the claim, or else just the lines that would stand under one."""
     if not os.path.isfile(path):
         raise InputError("no such file", str(path))

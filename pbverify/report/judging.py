@@ -11,12 +11,12 @@ from ..checker.analysis.settings import Workshop
 from ..checker.relaxing import Judged, Relaxation
 from ..checker.results import Result
 from ..checker.session import Session
-from ..kernel import symbols as s
 from ..kernel.errors import KernelError
 from ..kernel.terms import Term, variable
 from ..kernel.types import BOOL, NAT, REAL
 from ..language.elaborate import UnknownName, elaborate
 from ..language.formulas import Formula
+from ..language.logic import binders_in
 from ..language.modules import Module, path_from
 from ..language.printer import Printer
 from ..language.scope import Claim
@@ -84,7 +84,11 @@ def _sorted_out(session: Session, bound: Formula, assumptions: list[Formula]) ->
             )
             hint = "give only the right side of the bound" if formula is bound and "Bool" in error.cause else hint
             raise InputError(f"{error.cause}{'; ' * bool(hint)}{hint}", error.span) from None
-    ordered = sorted(assumptions, key=lambda formula: session.domains.obligation(terms[formula]) != s.TRUE)
+        if taken := sorted(binders_in(terms[formula]).keys() & {*_NAMES, "Q", "P", "S", "D", "loss"}):
+            raise formula.node.error(
+                f"`{taken[0]}` already has a meaning in a bound; give the bound variable another name"
+            )
+    ordered = sorted(assumptions, key=lambda formula: session.domains.obligation(terms[formula]).size)
     inner = [formula for formula in ordered if any(free.name in _SPELLED_OUT for free in terms[formula].free)]
     return [formula for formula in ordered if formula not in inner], inner
 

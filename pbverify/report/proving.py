@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..checker.session import Session
-from ..kernel import symbols as s
 from ..kernel.terms import Term, variable
 from ..kernel.types import BOOL, REAL
 from ..language.elaborate import elaborate
@@ -29,7 +28,7 @@ def prove(claim: str, assume: Sequence[str] | str = (), search: Search | None = 
     with open_session(search) as session:
         terms = _elaborate(session, [*assumptions, goal])
         # A term's definedness rests on what comes before it, so `x > 0` must come before `log(x) > 0`.
-        assumptions.sort(key=lambda formula: session.domains.obligation(terms[formula]) != s.TRUE)
+        assumptions.sort(key=lambda formula: session.domains.obligation(terms[formula]).size)
         variables = [x.name for x in in_order({free for term in terms.values() for free in term.free})]
         formulas = {f"  assume {formula.text()}": formula for formula in assumptions} | {f"  {goal.text()}": goal}
         opening = ["theorem claim", *[f"  fix {', '.join(variables)} : Real"] * bool(variables)]

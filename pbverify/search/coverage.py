@@ -12,10 +12,11 @@ from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from types import FunctionType
 
 import numpy as np
 
+from ..kernel.symbols import FORALL
+from ..kernel.terms import subterms
 from ..kernel.types import Type
 from ..language.examples import Witness
 from ..language.logic import Confidence, is_sample, open_binder
@@ -25,7 +26,7 @@ from ..screening.floats import Screen
 from ..screening.worst import Effort, Found
 from ..worlds.evaluate import Evaluator, Exhausted
 from ..worlds.symmetry import count_types, is_symmetric
-from ..worlds.values import Sample, Table, Value, World
+from ..worlds.values import Sample, TooMany, Value, World, holds_code
 from ..worlds.witnesses import Failure, failure_at, setting
 from .confirming import as_distribution
 from .grids import INNER_NUMBERS
@@ -36,6 +37,7 @@ from .workers import in_order
 
 MOST_TYPES, MOST_SAMPLES = 3_000_000, 2000  # beyond these it is simulated
 MOST_CONFIRMED = 10_000  # unless there is a budget
+MOST_DRAWN_POINTS = 5_000_000  # where their order matters
 _REFINED = 20_000
 _CHUNK, _TASK = 4096, 65_536
 _SHOWN = 3
@@ -98,15 +100,17 @@ class Counter:
             self.is_large = count_types(size[0], points) * max(points, 8) > 8 * MOST_TYPES or size[0] > MOST_TYPES
         else:
             self.is_large = (size[0] if size else 1) * math.log(points) > math.log(MOST_SAMPLES)
-        self._law = floated(self._source)
+        bound = [part.args[0].type.args[0] for part in subterms(self._body) if part.head is FORALL]
+        self.only_searches = any(self._world.size(type_) == math.inf for type_ in bound)
+        self.law = floated(self._source)
         question = Question((*self._values, self._sample), (), self._body)
         plain = World(self._world.carriers, INNER_NUMBERS)
-        self.event = Event(question, plain, tuple(map(floated, self._values.values())), self._law.outcomes)
+        self.event = Event(question, plain, tuple(map(floated, self._values.values())), self.law.outcomes)
 
     def add_up(self) -> Count:
         if self.by_type:
-            columns = all_types(self._size or 0, len(self._law.outcomes))
-            weights = chances(self._law, columns)[0]
+            columns = all_types(self._size or 0, len(self.law.outcomes))
+            weights = chances(self.law, columns)[0]
         else:
             columns = self._evaluator.value(self._confidence.distribution, self._values).weighted
             weights = np.array([floated(mass) for _, mass in columns])
@@ -123,7 +127,9 @@ class Counter:
         return count
 
     def simulate(self, draws: int) -> Count:
-        generator, masses = np.random.default_rng(self._search.seed), self._law.masses[:, 0, 0]
+        if (self._size or 1) > (10**15 if self.by_type else MOST_DRAWN_POINTS // draws):
+            raise TooMany("a sample too large to simulate")
+        generator, masses = np.random.default_rng(self._search.seed), self.law.masses[:, 0, 0]
         count, masses = Count(draws), masses / masses.sum()
         columns: Value
         if self.by_type:
@@ -166,7 +172,7 @@ class Counter:
             yield from (np.array([self._one_margin(outcome)]) for outcome, _ in columns)
             return
         work = partial(screen_types, self.event, Effort.REFINED if total <= _REFINED else Effort.TILTS)
-        can_travel = total > _TASK and not any(map(_holds_code, self._values.values()))
+        can_travel = total > _TASK and not any(map(holds_code, self._values.values()))
         parts = [columns[:, start : start + _TASK] for start in range(0, total, _TASK)]
         try:
             yield from (margins for _, margins in in_order(work, parts, self._search if can_travel else Search()))
@@ -247,9 +253,3 @@ class Counter:
     def _report(self, text: str) -> None:
         if self._search.progress:
             self._search.progress(text)
-
-
-def _holds_code(value: Value) -> bool:
-    return isinstance(value, FunctionType) or (
-        isinstance(value, Table) and any(_holds_code(v) for _, v in value.entries)
-    )

@@ -27,7 +27,6 @@ class Finding:
     largest_n: int = 0
     ratio: float = 0.0  # the largest failure probability seen, as a multiple of what was allowed
     lines: tuple[str, ...] | None = None  # the body of a `witness`
-    values: dict[str, str] | None = None
 
     def count(self, scores: Scores, n: int = 0) -> None:
         self.worlds += int(np.sum(scores.feasible))
@@ -42,10 +41,7 @@ class Finding:
         return found is not None
 
     def keep(self, question: Question, case: Case) -> None:
-        case = pruned(question, case)
-        self.lines = tuple(_lines(question, case))
-        solved = {x.name: Printer([value]).show(value) for x, value in (equation.args for equation in question.solved)}
-        self.values = {found.name: show_value(case.values[found]) for found in question.parameters} | solved
+        self.lines = tuple(_lines(question, pruned(question, case)))
 
 
 def _lines(question: Question, case: Case) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -85,9 +86,11 @@ class Landscape:
         size = 10 ** generator.uniform(-3 + 3 * roughness, 0.5, (len(rows), 1))
         moves = generator.random(rows.shape) < generator.uniform(0.2 + roughness, 1 + roughness, (len(rows), 1))
         steps, result = size * generator.normal(size=rows.shape) * moves, rows.copy()
-        by_ratio = generator.random((len(rows), 1)) < 0.5
+        by_ratio, may_leave_end = generator.random((2, len(rows), 1)) < [[[0.5]], [[0.25]]]
         for leaf in self.leaves:
             x, step = rows[:, leaf.columns], steps[:, leaf.columns]
+            if leaf.outcomes is None and self.case.world.carriers:  # a loss is mostly worst at an end of its range
+                step = step * ((leaf.low < x) & (x < leaf.high) | may_leave_end)
             if leaf.outcomes is not None:
                 masses = np.maximum(x, 1e-9) * np.exp(step)
                 result[:, leaf.columns] = masses / masses.sum(axis=1, keepdims=True)
@@ -98,10 +101,18 @@ class Landscape:
         return result
 
 
-def climb(landscape: Landscape, rows: Reals, steps: int, generator: np.random.Generator, finding: Finding) -> None:
+def climb(
+    landscape: Landscape,
+    rows: Reals,
+    steps: int,
+    generator: np.random.Generator,
+    finding: Finding,
+    by_margin: bool = False,
+) -> None:
     """Each row climbs by itself, and now and then the worst rows start again from the best."""
+    measure = operator.attrgetter("critical_margin" if by_margin else "fitness")
     scores = landscape.scores(rows)
-    fitness, n, offers = scores.fitness, sample_size(landscape.question, landscape.case), _OFFERS
+    fitness, n, offers = measure(scores), sample_size(landscape.question, landscape.case), _OFFERS
     moved = rows
     for step in range(1, steps + 1):
         finding.count(scores, n)
@@ -115,8 +126,8 @@ def climb(landscape: Landscape, rows: Reals, steps: int, generator: np.random.Ge
         with np.errstate(all="ignore"):
             moved = landscape.mutated(rows, generator)
         scores = landscape.scores(moved)
-        better = scores.fitness >= fitness
-        rows, fitness = np.where(better[:, None], moved, rows), np.where(better, scores.fitness, fitness)
+        better = (reached := measure(scores)) >= fitness
+        rows, fitness = np.where(better[:, None], moved, rows), np.where(better, reached, fitness)
         if step % _CULL_EVERY == 0:
             order = np.argsort(np.negative(fitness), kind="stable")
             order = np.concatenate([order[: len(order) - len(order) // 3], order[: len(order) // 3]])

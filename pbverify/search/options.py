@@ -37,7 +37,7 @@ class Plan(NamedTuple):
 
 FOR_A_STEP = Plan(3, 1, 3)
 FOR_A_STATEMENT = Plan(3000, 2, 10)
-FOR_A_FORMULA = Plan(10_000, 12, 12)
+FOR_A_FORMULA = Plan(10_000, 16, 12)
 FOR_NUMBERS = Plan(0, 6, 2.5)
 
 

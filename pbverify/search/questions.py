@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from ..kernel import symbols as s
@@ -23,7 +24,7 @@ class Question:
     inner: tuple[Term, ...] = ()  # those parameters that the claim binds in its conclusion
     solved: tuple[Term, ...] = ()  # `x = value`, for each variable that an equation settles
 
-    @property
+    @cached_property
     def statement(self) -> Term:
         return close([*map(Fixed, self.parameters), *map(Assumed, self.hypotheses)], self.conclusion)
 
@@ -66,7 +67,8 @@ def _solve_equations(question: Question) -> Question:
             value = other[0] if other else collected(s.DIV(s.NEG(limit.offset), limit.slope))
             rest = Question(
                 tuple(found for found in question.parameters if found != x),
-                tuple(substitute(formula, {x: value}) for formula in question.hypotheses if formula != equation),
+                tuple(substitute(formula, {x: value}) for formula in question.hypotheses if formula != equation)
+                + (s.NOT(s.EQ(limit.slope, s.ZERO)),) * bool(limit.slope.free),
                 substitute(question.conclusion, {x: value}),
                 question.inner,
                 (*[substitute(earlier, {x: value}) for earlier in question.solved], s.EQ(x, value)),

@@ -50,6 +50,17 @@ class Scores:
                 nearness = self._relative((self.weights * credit).sum(axis=1))
         return np.where(self.feasible & ~np.isnan(nearness), nearness, -np.inf)
 
+    @property
+    def critical_margin(self) -> Reals:
+        """Another measure of nearness: the margin of the last sample that has to fail, taking the worst ones first."""
+        if self.allowed is None:
+            return self.fitness
+        margins = np.nan_to_num(self.margins, nan=-np.inf)
+        order = np.argsort(-margins, axis=1)
+        is_enough = np.take_along_axis(self.weights, order, axis=1).cumsum(axis=1) > self.allowed[:, None] * _CLEARLY
+        critical = np.where(is_enough, np.take_along_axis(margins, order, axis=1), -np.inf).max(axis=1)
+        return np.where(self.feasible, critical, -np.inf)
+
     def _relative(self, chance: Reals) -> Reals:
         with np.errstate(all="ignore"):
             chance = -np.expm1(self.copies * np.log1p(-np.minimum(chance, 1.0)))

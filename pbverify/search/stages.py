@@ -12,6 +12,7 @@ import numpy as np
 
 from ..kernel.errors import KernelError
 from ..kernel.types import NAT
+from ..language.logic import as_confidence
 from ..language.modules import deep_recursion
 from ..numerics.arithmetic import Undefined, rational
 from ..screening import points
@@ -35,6 +36,7 @@ ROUND, DRAWN, EXTREME = "round numbers", "random numbers", "extreme numbers"
 
 _GRID_POINTS = 20_000
 _EXAMPLES, _SHRINKS = 60, 120
+_CLIMBERS, _STEPS = 200, 42
 _ONE_AT_A_TIME = threading.Lock()  # Arb's precision is one setting for the whole process
 
 
@@ -56,7 +58,8 @@ def opening(question: Question, seed: int, largest_n: int) -> Iterator[Task]:
 
 
 def round_of(question: Question, index: int, seed: int) -> list[Task]:
-    stages = (DRAWN, EXTREME) if points.is_numeric(question.parameters) else (RANDOM, OPTIMISED)
+    stages: tuple[str, ...] = (DRAWN, EXTREME) if points.is_numeric(question.parameters) else (RANDOM, OPTIMISED)
+    stages = stages[stages[0] == RANDOM and index > 1 and index % 4 > 0 :]  # random worlds are slow, and few
     return [Task(question, stage, index, seed) for stage in stages if question.parameters]
 
 
@@ -178,35 +181,33 @@ def _random_worlds(task: Task, generator: np.random.Generator, finding: Finding)
 
 
 def _optimisation(task: Task, generator: np.random.Generator, finding: Finding) -> None:
-    for case in _starts(task, generator):
-        landscape = Landscape(task.question, case)
-        if landscape.leaves:
+    measures = (True, False) if as_confidence(task.question.conclusion) else (False,)
+    for cases in _starts(task, generator):
+        landscape = Landscape(task.question, cases[0])
+        known = np.concatenate([Landscape(task.question, case).start for case in cases])
+        for by_margin in measures if landscape.leaves else ():
             with suppress(Unsupported), np.errstate(all="ignore"):
-                rows = np.repeat(landscape.start, 96, axis=0)
-                rows[8:] = landscape.mutated(rows[8:], generator, roughness=0.8)
-                climb(landscape, rows, 36, generator, finding)
-        if finding.lines:
-            return
+                others = landscape.mutated(known[generator.integers(len(known), size=_CLIMBERS)], generator, 0.8)
+                climb(landscape, np.concatenate([known, others])[:_CLIMBERS], _STEPS, generator, finding, by_margin)
+            if finding.lines:
+                return
 
 
-def _starts(task: Task, generator: np.random.Generator) -> list[Case]:
-    """Small structured worlds and random worlds take turns."""
+def _starts(task: Task, generator: np.random.Generator) -> list[list[Case]]:
+    """Groups of cases that differ only in their numbers. Small structured worlds and random worlds take turns."""
     question, roles = task.question, structured.roles_in(task.question)
-    starts: list[Case] = []
-    sizes = sample_sizes(question, roles.size)[:5] if roles and task.index % 3 != 2 else []
+    sizes = sample_sizes(question, roles.size)[:5] if roles and task.index % 4 != 3 else []
+    starts = []
     if roles and sizes:
-        turn = task.index - task.index // 3
+        turn = task.index - task.index // 4
         n = sizes[turn % len(sizes)]
-        families = [family for family in structured.families(n) if len(family.losses[0]) > 1]
-        for family in (
-            [families[0], families[1 + (turn // len(sizes)) % (len(families) - 1)]] if families[1:] else families
-        ):
-            for case in itertools.islice(structured.variants(question, roles, family, n), 1):
-                if numbers := numbers_for(question, case[0], n):
-                    chosen = case[int(generator.integers(len(case)))]
-                    values = chosen.values | numbers[int(generator.integers(len(numbers)))]
-                    starts.append(replace(chosen, values=values))
-    return starts or _drawn_cases(question, int(generator.integers(2**32)))
+        coin, *others = [family for family in structured.families(n) if len(family.losses[0]) > 1]
+        for family in [coin, *others[turn // len(sizes) % max(1, len(others)) :][:1]]:
+            for cases in itertools.islice(structured.variants(question, roles, family, n), 1):
+                numbers = numbers_for(question, cases[0], n)
+                picks = list(generator.integers(len(numbers), size=len(cases))) if numbers else []
+                starts.append([replace(c, values=c.values | numbers[k]) for c, k in zip(cases, picks, strict=False)])
+    return [cases for cases in starts if cases] or [[c] for c in _drawn_cases(question, int(generator.integers(2**32)))]
 
 
 def _drawn_cases(question: Question, seed: int) -> list[Case]:

@@ -24,10 +24,10 @@ from ..numerics.arithmetic import ONE, ZERO, Undefined, rational
 from ..screening.batches import Unsupported, Weights, floated
 from ..screening.floats import Screen
 from ..screening.worst import Effort
-from ..worlds.cases import ByFirstPoint, Case, Listed, range_of
+from ..worlds.cases import ByFirstPoint, Case, Listed, carriers_for, range_of
 from ..worlds.coins import coin_world
 from ..worlds.symmetry import count_types
-from ..worlds.values import Distribution, Element, Sample, Table, Value, World
+from ..worlds.values import Distribution, Sample, Table, Value, World
 from .findings import Finding
 from .grids import INNER_NUMBERS, biases, numbers_for
 from .questions import Question
@@ -39,6 +39,7 @@ _MOST_CHOICES = 16
 _OFFERS = 3
 _CLASS_SIZES = (2, 3, 10, 100, 10**4, 10**8, 10**20, 10**100)
 _SHARES = tuple(map(Fraction, ("1/2", "1/3", "2/3", "9/10", "1/10", "99/100", "1/100")))
+_RARE = (Fraction(1, 50), Fraction(1, 10))
 
 Masses = tuple[Fraction, ...]
 
@@ -57,6 +58,9 @@ def families(n: int) -> Iterator[Family]:
     if n <= 100:
         for other in ((1, 0), (0, 0), (1, 1)):  # the opposite guess, and two sure ones
             yield Family(((0, 1), other), list(itertools.product(coins[:9], shares)))
+    if n <= 6:  # a rare point on which both guesses err raises the risks, and is seldom seen
+        spoiled = [(a * (1 - rare), b * (1 - rare), rare) for rare in _RARE for a, b in coins[:4]]
+        yield Family(((0, 1, 1), (1, 0, 1)), list(itertools.product(spoiled, shares[:5])))
     for size in [size for size in (3, 5) if count_types(n, size) <= 130]:
         uniform = (Fraction(1, size),) * size
         for own in (0, 1):  # each hypothesis is right on one point only, or wrong on one only
@@ -149,7 +153,7 @@ def _skeletons(question: Question, roles: Roles, family: Family, n: int) -> Iter
     sizes |= {features: len(family.losses[0])} | ({roles.hypotheses: len(family.losses)} if roles.hypotheses else {})
     if not all(type_.is_variable for type_ in [*sizes, labels or features]) or features == roles.hypotheses:
         return
-    carriers = {t: [Element(f"{t.name.lower()}{k + 1}") for k in range(size)] for t, size in sizes.items()}
+    carriers = carriers_for(question.statement, sizes)
     maker = _Maker(World(carriers, INNER_NUMBERS), roles, family, n)
     choices: dict[Term, list[Value]] = {}
     varying = {dist(roles.data), roles.hypotheses and dist(roles.hypotheses)}

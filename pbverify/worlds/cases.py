@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -12,13 +12,13 @@ from flint import fmpq
 
 from ..kernel import symbols as s
 from ..kernel.terms import Kind, Term, abstract, number, variable
-from ..kernel.types import REAL
+from ..kernel.types import REAL, Type
 from ..language.examples import Coins
-from ..language.logic import conjuncts, strip
+from ..language.logic import binders_in, conjuncts, strip
 from ..language.printer import show
 from ..numerics.arithmetic import Undefined
 from .evaluate import Evaluator
-from .values import Table, Value, World, show_value
+from .values import Element, Table, Value, World, show_value
 
 Range = tuple[Fraction | None, Fraction | None]
 
@@ -117,6 +117,18 @@ class Curve:
 
     def __str__(self) -> str:
         return show(self.formula)
+
+
+def carriers_for(statement: Term, sizes: Mapping[Type, int]) -> dict[Type, list[Element]]:
+    """`h1`, `h2`, ... for a type H, unless the statement has a variable of such a name."""
+    taken, carriers = set(binders_in(statement)), {}
+    for type_, size in sizes.items():
+        stem = type_.name.lower()
+        while not taken.isdisjoint(names := [f"{stem}{k + 1}" for k in range(size)]):
+            stem += "_"
+        taken.update(names)
+        carriers[type_] = [Element(name) for name in names]
+    return carriers
 
 
 def range_of(parameter: Term, hypotheses: Sequence[Term]) -> Range:

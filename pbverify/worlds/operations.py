@@ -173,6 +173,8 @@ class Operations:
         values = [(self.plain(f(point)), count) for point, count in sample.counts]
         if is_sum:
             return self.total(self.arithmetic.multiply(fmpq(count), value) for value, count in values)
+        if any(getattr(point, "is_many", False) for point, _ in sample.counts):
+            raise Undefined("a product over a class, whose members need not give equal factors")
         return self._product(self.arithmetic.power(value, count) for value, count in values)
 
     def listed_distribution(self, outcomes: Sequence[Value], masses: Sequence[Value]) -> Distribution:

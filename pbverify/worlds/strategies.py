@@ -20,9 +20,9 @@ from ..kernel.terms import Term, subterms
 from ..kernel.types import BOOL, NAT, REAL, Type
 from ..language.logic import as_confidence, formulas_of, is_sample, strip, type_variables_in
 from ..numerics.arithmetic import ONE, Undefined, rational
-from .cases import ByFirstPoint, Case, Constant, Curve, Listed, Range, Step, range_of
+from .cases import ByFirstPoint, Case, Constant, Curve, Listed, Range, Step, carriers_for, range_of
 from .evaluate import Evaluator
-from .values import Distribution, Element, Sample, Table, Value, World, show_value
+from .values import Distribution, Sample, Table, Value, World, show_value
 
 _SIZES = (2, 3, 1, 2, 4)
 _SMALL_COUNTS = (1, 2, 3, 0, 4, 5)
@@ -76,10 +76,7 @@ def cases(draw: st.DrawFn, claim: Statement, many_samples: bool = False, writabl
     With `writable`, a function of a sample reads only its first point, so that a witness can state it.
     """
     sizes = st.sampled_from([size for size in _SIZES if size > 1 or not many_samples])
-    carriers = {
-        type_: [Element(f"{type_.name.lower()}{k + 1}") for k in range(draw(sizes))]
-        for type_ in type_variables_in(claim.statement)
-    }
+    carriers = carriers_for(claim.statement, {type_: draw(sizes) for type_ in type_variables_in(claim.statement)})
     candidates: dict[Type, list[Value]] = {NAT: list(range(6)), REAL: [rational(x) for x in _reals((None, None))[:14]]}
     world = World(carriers, candidates)  # type: ignore[arg-type]
     for type_ in _quantified_types(claim.statement):

@@ -137,6 +137,12 @@ class World:
         return Table(tuple((key, self.tabulate(value(key), type_.args[1])) for key in self.every(type_.args[0])))
 
 
+def holds_code(value: Value) -> bool:
+    """Whether it is, or has in it, a function that can be called but not listed."""
+    entries = [entry for _, entry in value.entries] if isinstance(value, Table) else []
+    return isinstance(value, FunctionType) or any(map(holds_code, entries))
+
+
 def show_value(value: Value, digits: int = 6) -> str:
     """A value as the language writes it, where it can. `digits` are for a number that is not a short fraction."""
     if isinstance(value, Element):

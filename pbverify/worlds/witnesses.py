@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from types import FunctionType
 
 from flint import arb, fmpq
 
@@ -20,7 +19,7 @@ from ..numerics.decimals import bounds_of, to_decimal
 from .coins import coin_world, for_some
 from .evaluate import Binders, Evaluator, Exhausted
 from .operations import Truth
-from .values import Element, Tally, Value, World, show_value
+from .values import Element, Tally, Value, World, holds_code, show_value
 
 PRECISIONS = (128, 2048)
 _MAX_ROWS = 16
@@ -94,12 +93,14 @@ def setting(witness: Witness, bits: int, thorough: bool = False) -> tuple[Evalua
 
 
 def unmet_hypothesis(witness: Witness, bits: int) -> tuple[str, Truth] | None:
-    """The first hypothesis that is not certainly true, and what it is instead."""
+    """A hypothesis that is false, or else one that is not certainly true, with its truth value."""
     claim = witness.claim
     evaluator, values = setting(witness, bits, thorough=True)
     written = {parameter: term for parameter, (term, _) in witness.values.items()}
+    unmet = None
     for hypothesis in claim.hypotheses:
-        truth = evaluator.value(hypothesis, values)
+        # After one that is in doubt, a hypothesis need not have a value.
+        truth = (evaluator.truth if unmet else evaluator.value)(hypothesis, values)
         if truth is None and hypothesis.head is s.EQ:
             # Balls never show that y = exp(x), but `let y = exp(x)` does.
             left, right = (substitute(side, written) for side in hypothesis.args)
@@ -107,8 +108,11 @@ def unmet_hypothesis(witness: Witness, bits: int) -> tuple[str, Truth] | None:
         if truth is not True:
             printer = Printer([claim.conclusion, *claim.hypotheses], claim.scope.usual_type)
             verdict = "cannot be shown true" if truth is None else "is false"
-            return f"the hypothesis `{printer.show(hypothesis)}` {verdict} in this world", truth
-    return None
+            found = f"the hypothesis `{printer.show(hypothesis)}` {verdict} in this world", truth
+            if truth is False:
+                return found
+            unmet = unmet or found
+    return unmet
 
 
 def confirm(witness: Witness) -> Counterexample:
@@ -167,7 +171,7 @@ def _describe(witness: Witness, evaluator: Evaluator, values: Values) -> Counter
     if coins := witness.coins:
         shown["coins"] = f"{show_count(coins.count)} with bias {show_number(coins.bias)}"
     for found in [found for found in witness.claim.parameters if found in witness.values]:
-        is_formula = isinstance(values[found], FunctionType | arb)
+        is_formula = isinstance(values[found], arb) or holds_code(values[found])
         shown[found.name] = Printer([]).show(witness.values[found][0]) if is_formula else show_value(values[found])
     parts = conjuncts(witness.claim.conclusion)
     formula = next(part for part in parts if len(parts) == 1 or evaluator.truth(part, values) is False)

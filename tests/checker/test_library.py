@@ -20,8 +20,8 @@ PITFALLS = {
     "square_root_bound_as_printed": ("invalid", ["scope"]),
     "data_dependent_prior": ("invalid", ["scope"]),
     "data_dependent_region": ("invalid", ["scope"]),
-    "regions_without_union": ("incomplete", ["unproved"]),
-    "each_classifier": ("incomplete", ["unproved"]),
+    "regions_without_union": ("invalid", ["false-step"]),
+    "each_classifier": ("invalid", ["false-step"]),
     "vote_never_worse": ("none", []),
     "fast_rate_from_restriction": ("none", []),
 }
@@ -70,8 +70,8 @@ def test_the_square_root_counterexample(library):
     witness = library["square_root_bound_as_printed"].witness
     assert (witness.failure_probability, witness.allowed_probability) == ("1", "0.99")
     assert [(f.values["Q"], f.left, f.right) for f in witness.failures] == [
-        ("dist{h1: 1}", "0.75", "0.744534"),
         ("dist{h1: 1/3, h2: 2/3}", "1/12", "0.0708884"),
+        ("dist{h1: 1}", "0.75", "0.744534"),
     ]
 
 

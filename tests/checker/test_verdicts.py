@@ -37,7 +37,7 @@ def test_a_false_statement_is_not_proved(last, statement):
 
 
 def test_a_model_of_the_solver_is_no_counterexample(last):
-    result = last("theorem t; fix x > 0; log(x) <= x - 1; proof; qed")
+    result = last("theorem t; fix P : Dist(T), f : T -> Real; exp(E(P, f)) <= E[x ~ P](exp(f(x))); proof; qed", True)
     assert (result.statement, result.derivation, codes(result)) == ("undecided", "incomplete", ["unproved"])
 
 
@@ -58,7 +58,8 @@ def test_a_definition_applied_to_itself_forty_times_gets_an_answer(last):
 
 
 def test_each_bad_step_is_reported(last):
-    result = last("theorem t; fix x > 0; x = x; proof; have x > 2; have sqrt(x - 9) >= 0; have x >= 0; have x > 3; qed")
+    steps = "have x > 2; have sqrt(x - 9) >= 0; have x >= 0; have x > 3"
+    result = last(f"theorem t; fix x > 0; x = x; proof; {steps}; qed", search=True)
     assert [(p.line, p.code) for p in result.problems] == [(5, "false-step"), (6, "undefined"), (8, "unproved")]
     assert (result.statement, result.derivation) == ("undecided", "invalid")
 
@@ -128,7 +129,8 @@ def test_a_failed_routine_lemma_is_not_used(last):
 def test_an_axiom_is_not_trusted_for_its_name_or_its_file_name(tmp_path):
     (tmp_path / "axioms.proof").write_text(AXIOMS.read_text(encoding="utf-8") + "\naxiom markov\n  fix x\n  x = 0\n")
     (tmp_path / "mine.proof").write_text("use axioms\ntheorem t\n  fix y\n  y = 0\nproof\n  conclude by markov\nqed\n")
-    assert pbverify.check(tmp_path / "mine.proof")["t"].statement == "conditional"
+    assert pbverify.check(tmp_path / "mine.proof", search=pbverify.Search(budget=0))["t"].statement == "conditional"
+    assert pbverify.check(tmp_path / "mine.proof")["t"].statement == "refuted"
 
 
 def test_a_copy_of_the_library_gets_the_same_verdicts(tmp_path, library):
@@ -141,12 +143,12 @@ def test_an_expectation_is_compared_and_not_believed(last):
     assert (hoped.statement, hoped.as_expected) == ("undecided", False)
     assert not last("theorem t; true; expect refuted; proof; qed").as_expected
     assert not last("theorem t; fix x; x > 0; expect undecided, scope; proof; qed").as_expected
-    assert last("theorem t; fix x; x > 0; expect undecided, invalid, false-step; proof; qed").as_expected
+    assert last("theorem t; fix x; x > 0; expect refuted, invalid, false-step; proof; qed", search=True).as_expected
 
 
 def test_a_search_that_runs_out_says_so(last, monkeypatch, library):
     monkeypatch.setattr(prover, "MAX_GOALS", 2)
-    result = last("theorem t; fix x > 1; x > 0 and x > -1 and x > -2; proof; qed")
+    result = last("theorem t; fix x > 1; x > 0 and x > -1 and x > 2; proof; qed")
     assert "budget" in result.problems[0].message
 
 
@@ -162,4 +164,4 @@ def test_a_file_is_read_afresh_on_each_call(tmp_path):
     for claim in ("x = x", "x = 1"):
         path.write_text(f"theorem t\n  fix x\n  {claim}\nproof\nqed\n")
         verdicts.append(pbverify.check(path)["t"].statement)
-    assert verdicts == ["proved", "undecided"]
+    assert verdicts == ["proved", "refuted"]

@@ -48,8 +48,24 @@ def test_bad_input_points_at_its_place(run):
         (["check", "c.proof"], "c.proof:1:5: there is no `gone.proof`"),
         (["derive", "tilt_kk"], "did you mean `tilt_kl`"),
         (["derive", "markov"], "has no `derive` step"),
-        (["report", "t.proof", "--out", "t.proof"], "cannot write the report here"),
+        (["report", "t.proof", "--out", "t.proof"], "cannot write verification.md here"),
         (["check", "--no-such-flag"], "--no-such-flag"),
+        (["check", "t.proof", "--jobs", "0"], "--jobs"),
+        (["prove", "x <= 2 y"], "claim:1:8: unexpected `y`"),
+        (["prove", "x + 1"], "has type Real, but Bool is needed"),
+        (["prove", ""], "claim: this is empty"),
+        (["prove", "x = x # or not"], "unexpected character '#'"),
+        (["prove", "x = x\nproof\nadmit\nqed"], "claim:1:7"),
+        (["prove", "ln(x) < x"], "the natural logarithm is `log`"),
+        (["prove", "e^x > 0"], "write `exp(x)`"),
+        (["prove", "x > 0", "--assume", "x > 1", "--assume", "(x"], "assumption 2:1:1: this `(` is never closed"),
+        (["prove", "x = x", "--jsno"], "--jsno"),
+        (["judge", "Rhat + m"], "formula:1:8: unknown name `m`; the formula is over"),
+        (["judge", "R <= Rhat"], "unknown name `R`"),
+        (["judge", "KL <= Rhat"], "give only the right side"),
+        (["judge", "sum[n < 1](Rhat)"], "`n` already has a meaning"),
+        (["coverage", "linear_bound", "absent"], "absent: no such file"),
+        (["coverage", "linear_bound", "t.proof"], "has no `witness linear_bound`"),
     ],
 )
 def test_bad_input_exits_2(run, args, message):
@@ -68,7 +84,10 @@ def test_a_users_files_build_on_each_other(run):
     Path("work/against.proof").write_text("use main\nwitness t\n  let y = 0\n")
 
     def verdicts(path):
-        return {r["name"]: r["statement"] for r in json.loads(run("check", path, "--json").stdout)["results"]}
+        return {
+            r["name"]: r["statement"]
+            for r in json.loads(run("check", path, "--json", "--budget", "0").stdout)["results"]
+        }
 
     assert verdicts("work/main.proof") == {"t": "conditional"}
     assert verdicts("work/against.proof") == {"t": "refuted"}

@@ -1,0 +1,30 @@
+"""What the benchmarks share. Needs a POSIX system, for the memory figure."""
+
+import os
+import platform
+import subprocess
+import sys
+import time
+from typing import NamedTuple
+
+BASELINE = [sys.executable, "-c", "import sympy, z3"]
+PBVERIFY = [sys.executable, "-m", "pbverify"]
+MACHINE = f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def measure(command: list[str], may_find: bool = False) -> Run:
+    """In a new process. With `may_find`, exit status 1 is no failure."""
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    output = process.stdout.read() if process.stdout else ""
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    if not 0 <= os.waitstatus_to_exitcode(status) <= may_find:
+        sys.exit(f"`{' '.join(command[1:])}` failed, so there is nothing to time")
+    return Run(seconds, usage.ru_maxrss / (10**6 if sys.platform == "darwin" else 10**6 / 1024), output)
