@@ -8,13 +8,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from ..kernel import rules
 from ..kernel.definedness import Domains
 from ..kernel.errors import KernelError
 from ..kernel.rules import Definition, Theorem
-from ..kernel.symbols import FORALL
+from ..kernel.symbols import FORALL, IMPLIES
 from ..kernel.terms import Kind, Term, subterms
 from ..kernel.types import NAT, REAL, type_variables
-from ..language.conversions import as_real, coerce
+from ..language.conversions import as_real, coerce, with_real_result
 from ..language.elaborate import elaborate
 from ..language.logic import Assumed, Fixed, Premise, as_existential, binders_in, close, in_order, strip
 from ..language.printer import Printer, show_type
@@ -103,6 +104,21 @@ class Justifier:
                 raise name.error(f"unknown name `{name.word}`: no earlier step, theorem or definition has it{advice}")
         return reason
 
+    def conclusion_of(self, node: Node, goal: Term, place: Place) -> Term:
+        """Of the first result named. A variable that is not set takes the value of the same name in the proof."""
+        cited = self.reason(node, goal, place).cited
+        if not cited or cited[0].fact.name != node.word:
+            raise node[0].error("a step that states no formula must name a theorem first")
+        clause = next(stage for stage in cited[0].fact.clauses if stage.conclusion.head not in (FORALL, IMPLIES))
+        match = instances.start(clause, cited[0].settings, self.prover().normalizer)
+        if cited[0].stand_ins:
+            raise scoping.unbound_yet(in_order(cited[0].stand_ins)[0].name)
+        assert match is not None
+        match.assign_by_name({k: v for k, v in place.scope.names.items() if isinstance(v, Term)})
+        if missing := [unknown.name for unknown in match.missing(clause.conclusion)]:
+            raise node[0].error(f"`{node.word}` needs a value for {min(missing)}: write `{node.word}[{min(missing)} = ...]`")
+        return match.instantiate(clause.conclusion)
+
     def _citation(self, fact: Fact, settings: list[Node], goal: Term, place: Place) -> Citation:
         if not settings:
             return Citation(fact)
@@ -131,13 +147,15 @@ class Justifier:
         if not fact.is_lemma or not type_variables(unknown.type):
             return elaborate(node, scope, unknown.type)
         value = elaborate(node, scope)
-        if value.type.is_function and unknown.type.is_function and value.type.args[1] == NAT:
-            return coerce(value, value.type._replace(args=(value.type.args[0], unknown.type.args[1]))) or value
+        if value.type.is_function and with_real_result(unknown.type) == unknown.type:
+            return coerce(value, with_real_result(value.type)) or value
         return value if unknown.type.is_variable else as_real(value)
 
     def establish(self, goal: Term, reason: Reason, place: Place, recent: tuple[Fact, ...] = ()) -> Theorem:
         """`recent` are facts to lean on as if they had been cited."""
         context = place.context.naming({k: v for k, v in place.scope.names.items() if isinstance(v, Term)})
+        for known in [theorem for formula, theorem in context.theorems.items() if formula.head in reason.opened]:
+            context = context.knowing(Fact.of(rules.transport(rules.unfold(known.conclusion), known)))
         cited = (*reason.cited, *[Citation(fact) for fact in recent if all(c.fact is not fact for c in reason.cited)])
         folded = {part.head for part in subterms(goal) if isinstance(part.head, Definition) and part.head.domain}
         first = self.prover(reason.opened)

@@ -130,6 +130,22 @@ class ProofRunner:
         label, *rest = step.head
         frame.know(self._calculation(frame, step, *rest), label.word)
 
+    def _have_instance(self, frame: Frame, step: Block) -> None:
+        frame.know(self._instance(frame, step), step.head.word)
+
+    def _on_instance(self, frame: Frame, step: Block) -> None:
+        wanted, theorem = wanted_confidence(frame), self._instance(frame, step)
+        had = as_confidence(theorem.conclusion)
+        if had is None or had.distribution != wanted.distribution:
+            raise step.head[1].error("this must name a result `with probability ...` over the same sample as the goal")
+        self._enter_events(frame, step, [(step.head.word, theorem)])
+
+    def _instance(self, frame: Frame, step: Block) -> Theorem:
+        """The step states nothing itself: it takes the conclusion of the first result that it names."""
+        reason = step.head[1]
+        formula = self._justifier.conclusion_of(reason, frame.goal, frame.place)
+        return self._attempt(step.head.span, formula, reason, frame)
+
     def _calculation(self, frame: Frame, step: Block, first: Node, reason: Node, links: Node) -> Theorem:
         scope = frame.place.scope
         if not links.children:

@@ -253,7 +253,20 @@ class Printer:
         name = head.name
         if isinstance(head, Defined):
             passed = zip(head.parameters[: head.implicit], args, strict=False)
-            shown = [(parameter.name, self.show(arg, _SUM)) for parameter, arg in passed]
+            shown = [(parameter.name, _bare_name(arg) or self.show(arg, _SUM)) for parameter, arg in passed]
             settings = ", ".join(f"{key} = {value}" for key, value in shown if key != value)
             name, args = f"{name}[{settings}]" if settings else name, args[head.implicit :]
         return (f"{name}({self._list(args)})" if args else name), _ATOM
+
+
+def _bare_name(function: Term) -> str | None:
+    """`loss`, for `fun h, z => loss(h, z)` where that is a definition with its hidden arguments as they are named."""
+    bound = []
+    while function.kind is Kind.LAMBDA:
+        variable, function = open_binder(function)
+        bound.append(variable)
+    head = function.head
+    if not bound or not isinstance(head, Defined) or list(function.args[head.implicit :]) != bound:
+        return None
+    hidden = zip(head.parameters[: head.implicit], function.args, strict=False)
+    return head.name if all(arg.kind is Kind.VARIABLE and arg.name == p.name for p, arg in hidden) else None

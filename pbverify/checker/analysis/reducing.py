@@ -51,6 +51,9 @@ def reduction(goal: Goal) -> Iterator[Move]:
         return
     oriented = {factor: factor if setting.sign(factor) > 0 else negated(factor) for factor, _ in odd}
     content *= math.prod((-1) ** power for factor, power in odd if oriented[factor] != factor)
+    idle = next((factor for factor, power in odd if power % 2 and not setting.values(factor).any()), None)
+    if content < 0 and idle is not None:  # it seems to be 0, so either sign will do
+        oriented[idle], content = negated(oriented[idle]), -content
     if content < 0 or (content == 0 and order is s.LT):
         return
     subgoals = [Goal(order(s.ZERO, factor), setting, Form.REDUCED) for factor in oriented.values()]
