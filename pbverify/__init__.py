@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from .language.source import InputError
     from .reference.examples import Figure
     from .report.answers import Answer
+    from .report.catalogue import Entry, list_results, show
     from .report.covering import Coverage, coverage
     from .report.files import save_witnesses, write_report
     from .report.judging import judge
@@ -21,6 +22,7 @@ __all__ = [
     "Answer",
     "Coverage",
     "Derivation",
+    "Entry",
     "Figure",
     "InputError",
     "Problem",
@@ -33,13 +35,18 @@ __all__ = [
     "coverage",
     "derive",
     "judge",
+    "list_results",
     "prove",
     "run_trials",
     "save_witnesses",
+    "show",
     "write_report",
 ]
 
 _HOMES = {
+    "Entry": "report.catalogue",
+    "list_results": "report.catalogue",
+    "show": "report.catalogue",
     "Answer": "report.answers",
     "Coverage": "report.covering",
     "Search": "search.options",

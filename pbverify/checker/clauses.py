@@ -48,6 +48,16 @@ class Clause:
 
     def instance(self, values: Mapping[int, Term], types: Mapping[Type, Type]) -> Instance:
         """`values` are keyed by the serial numbers of the unknowns."""
+        key = (*[values[unknown.head] for unknown in self.unknowns], *map(types.get, self.type_unknowns.values()))
+        if key not in self._instances:
+            self._instances[key] = self._instantiate(values, types)
+        return self._instances[key]
+
+    @cached_property
+    def _instances(self) -> dict[object, Instance]:
+        return {}
+
+    def _instantiate(self, values: Mapping[int, Term], types: Mapping[Type, Type]) -> Instance:
         theorem = self.source()
         if self.type_unknowns:
             theorem = _at_types(theorem, tuple((old, types.get(new, old)) for old, new in self.type_unknowns.items()))

@@ -10,6 +10,7 @@ from ..kernel import symbols as s
 from ..kernel.rules import Theorem
 from ..kernel.terms import Term, abstract, apply, variable
 from ..language.logic import Assumed, Confidence, Fixed, Premise, as_confidence, binder_name
+from ..language.polynomials import collected
 from .frames import Frame
 from .inference import close_theorem, detach, half
 from .toolbox import Toolbox
@@ -37,7 +38,7 @@ def enter_events(
     for other, other_level in zip(sets[-2::-1], levels[-2::-1], strict=True):
         proofs.append(toolbox.lemma("probability_both", P=source, A=other, B=joint))
         joint = abstract(sample, s.AND(apply(other, sample), apply(joint, sample)))
-        level = s.SUB(s.ADD(other_level, level), s.ONE)
+        level = collected(s.SUB(s.ADD(other_level, level), s.ONE))
     if level != wanted.level:
         proofs.append(justify(s.LE(wanted.level, level)))
     premises: list[Premise] = [Fixed(sample), Assumed(s.in_support(sample, source)), Assumed(apply(joint, sample))]

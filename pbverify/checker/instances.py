@@ -59,11 +59,15 @@ def _is_flexible(trigger: Term, match: Match) -> bool:
 def _matches(trigger: Term, match: Match, pool: Iterable[Term]) -> Iterator[Match]:
     if trigger.kind is Kind.APPLY and spine(trigger)[0].head in match.values:
         trigger = match.instantiate(trigger)
-    unfolds = match.normalizer.unfolds(trigger)
+    unfolds, misfits = match.normalizer.unfolds(trigger), match.normalizer.misfits
+    is_fresh = not (match.values or match.types)
     for term in pool:
         related = (term.kind is trigger.kind and term.head == trigger.head) or (unfolds and term.args)
-        if related and (longer := match.extended(trigger, term)):
-            yield longer
+        if related and not (is_fresh and (trigger, term) in misfits):
+            if longer := match.extended(trigger, term):
+                yield longer
+            elif is_fresh:
+                misfits.add((trigger, term))
 
 
 def _triggered(clause: Clause, begun: Match, pool: Sequence[Term]) -> Iterator[Match]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import time
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ from ..search.options import Search
 from . import instances, scoping
 from .derivative import monotonicity_facts
 from .facts import Citation, Context, Fact
-from .inference import close_theorem, open_theorem
+from .inference import close_theorem, open_theorem, truth
 from .prover import Citations, GaveUp, Prover
 from .refuting import falsify
 from .results import StepFailed
@@ -41,13 +41,14 @@ class Library(Protocol):
 
     domains: Domains
     search: Search
-    deadline: float  # for analysis, on the monotonic clock
+    deadline: float  # for analysis, by `clock`
 
+    def clock(self) -> float: ...
     def fact(self, claim: Claim) -> Fact: ...
     def new_prover(self, scope: Scope, opened: frozenset[Definition]) -> Prover: ...
     def lemmas(self, scope: Scope) -> list[Fact]: ...
     def license_all(self, term: Term) -> None: ...
-    def where_is(self, name: str) -> str: ...
+    def where_is(self, name: str, roughly: bool = False) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class Reason:
     opened: frozenset[Definition] = frozenset()
     derivative: tuple[str, Term] | None = None  # the variable, and where it starts
     analysis: bool = False
+    is_for_domains: bool = False  # it comes from a `defined by` line
 
 
 class Justifier:
@@ -101,6 +103,7 @@ class Justifier:
             else:
                 known = [*place.scope.claims, *[known.name for known in place.context.facts]]
                 advice = self._library.where_is(name.word) or suggestion(name.word, known)
+                advice = advice or self._library.where_is(name.word, roughly=True)
                 raise name.error(f"unknown name `{name.word}`: no earlier step, theorem or definition has it{advice}")
         return reason
 
@@ -116,7 +119,9 @@ class Justifier:
         assert match is not None
         match.assign_by_name({k: v for k, v in place.scope.names.items() if isinstance(v, Term)})
         if missing := [unknown.name for unknown in match.missing(clause.conclusion)]:
-            raise node[0].error(f"`{node.word}` needs a value for {min(missing)}: write `{node.word}[{min(missing)} = ...]`")
+            raise node[0].error(
+                f"`{node.word}` needs a value for {min(missing)}: write `{node.word}[{min(missing)} = ...]`"
+            )
         return match.instantiate(clause.conclusion)
 
     def _citation(self, fact: Fact, settings: list[Node], goal: Term, place: Place) -> Citation:
@@ -180,9 +185,14 @@ class Justifier:
         from .analysis.abstraction import analyse, real_lemmas  # NumPy is slow to import
         from .analysis.settings import Workshop
 
-        deadline = min(self._library.deadline, time.monotonic() + _ANALYSIS_SECONDS)
+        deadline = min(self._library.deadline, self._library.clock() + _ANALYSIS_SECONDS)
         lemmas = real_lemmas(self._library.lemmas(self._scope))
-        shop, trail, found = Workshop(prover.toolbox, prover.normalizer, lemmas, calls, deadline), prover.trail, None
+        shop, trail, found = (
+            Workshop(prover.toolbox, prover.normalizer, lemmas, calls, self._library.clock, deadline),
+            prover.trail,
+            None,
+        )
+        shop.solver_seconds = 1 if self._library.deadline < math.inf else 5
         with self.searching(prover, notes):
             found = analyse(goal, context, cited, prover, shop)
         if found is None and calls == _CALLS_UNASKED:
@@ -226,7 +236,7 @@ class Justifier:
     def discharge(self, obligation: Term, reason: Reason, place: Place) -> Theorem:
         prover = self.prover()
         notes: list[str] = []
-        for cited in dict.fromkeys([(), reason.cited]):
+        for cited in dict.fromkeys([reason.cited, ()] if reason.is_for_domains else [(), reason.cited]):
             with self.searching(prover, notes):
                 if theorem := prover.prove(obligation, place.context, cited):
                     return theorem
@@ -258,6 +268,16 @@ class Justifier:
 
     def _shower(self, place: Place, *terms: Term) -> Callable[[Term], str]:
         return Printer(terms, place.scope.usual_type).show
+
+
+class Credulous(Justifier):
+    """Takes every step as a hypothesis. It gives no theorem, only the course of a proof."""
+
+    def establish(self, goal: Term, reason: Reason, place: Place, recent: tuple[Fact, ...] = ()) -> Theorem:
+        return rules.assume(goal)
+
+    def require_defined(self, term: Term, reason: Reason, place: Place) -> Theorem:
+        return truth()
 
 
 def _for_every_count(prover: Prover, goal: Term, context: Context, cited: Citations) -> Theorem | None:

@@ -31,6 +31,7 @@ Equation = Theorem | None  # None: the term is unchanged
 class Normalizer:
     def __init__(self, toolbox: Toolbox, opened: frozenset[Definition]) -> None:
         self.opened = opened
+        self.misfits: set[tuple[Term, Term]] = set()  # patterns and the terms that they are known not to match
         self._toolbox = toolbox
         self._equations: dict[Term, Equation] = {}
         self._theorems: dict[Theorem, Theorem] = {}

@@ -311,7 +311,7 @@ class Prover:
     def _solve(self, target: Term, facts: dict[Term, Theorem]) -> Theorem | None:
         premises = list(facts.values())
         formulas = [target, *facts]
-        methods: list[Method] = ["incremental", "linear", "nlsat"] if any(map(is_nonlinear, formulas)) else ["linear"]
+        methods: list[Method] = ["linear", "incremental", "nlsat"] if any(map(is_nonlinear, formulas)) else ["linear"]
         bounds = list(enclosures(dict.fromkeys(atom for formula in formulas for atom in atoms(formula))))
         for extra in [[], bounds] if bounds else [[]]:
             for method in methods:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..language.source import Span
 from ..search.options import Searched
 from ..worlds.witnesses import Counterexample
+from .ledger import Ledger
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ class Result:
     text: tuple[str, ...] = ()  # the statement as it was understood
     notes: tuple[str, ...] = ()
     found: tuple[str, ...] = ()  # in outline, the proofs that analysis found for its steps
+    ledger: Ledger | None = None
     search: Searched | None = None  # the search for a counterexample, if there was one
 
     @property

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 
 from ..kernel import rules
 from ..kernel.definedness import Domains
 from ..kernel.errors import KernelError
 from ..kernel.rules import Definition, Postulate, Theorem
 from ..kernel.terms import Term, subterms
+from ..language.declarations import DefinitionSite
 from ..language.elaborate import UnknownName
 from ..language.examples import Witness
 from ..language.logic import Assumed, Defined
@@ -18,24 +22,27 @@ from ..language.modules import AXIOMS, Loader, Module, deep_recursion
 from ..language.printer import Printer
 from ..language.scope import Claim, Scope
 from ..language.source import InputError, Span
-from ..search.options import FOR_A_STATEMENT, Plan, Search, Searched
+from ..search.options import FOR_A_STATEMENT, FOR_THE_LIBRARY, Plan, Search, Searched
 from ..worlds.witnesses import NotACounterexample, confirm
 from .background import Background
 from .clauses import Instance
 from .facts import Context, Fact
 from .frames import entering
 from .inference import close_theorem
-from .justify import Justifier, Place, Reason
+from .justify import Credulous, Justifier, Place, Reason
+from .ledger import Ledger, ledger_of
 from .normal import LINEAR_OPERATORS, Normalizer
 from .prover import Prover
+from .records import Records
 from .refuting import refute
 from .results import Problem, Result, StepFailed
 from .scoping import Timeline
 from .steps import ADMITTED, ProofRunner
 from .toolbox import Toolbox
 
-# Where a postulate comes from. Only the first, which means the shipped file of axioms, leaves a result `proved`.
-_AXIOM, _OWN_AXIOM, _CITED, _UNPROVED = "axiom", "own axiom", "cited", "unproved"
+# Where a postulate comes from. Only the first two leave a result `proved`: the shipped file of axioms, and a shipped
+# result that an earlier run proved from them.
+_AXIOM, _RECORDED, _OWN_AXIOM, _CITED, _UNPROVED = "axiom", "recorded", "own axiom", "cited", "unproved"
 
 
 @dataclass(frozen=True)
@@ -50,11 +57,18 @@ class Session:
     def __init__(self) -> None:
         self.loader, self.domains, self.search = Loader(), Domains(), Search()
         self.deadline = math.inf
+        self.records = Records()
+        self._recorded: dict[Postulate, list[str]] = {}  # each with the axioms that it was proved from
+        self._library_seconds = 0.0
         self._checked: dict[Claim, _Checked] = {}
         self._facts: dict[Claim, Fact] = {}
         self._licences: dict[Defined, list[Problem]] = {}
         self._normalizers: dict[object, Normalizer] = {}
         self._routine_instances: dict[object, list[Instance]] = {}
+
+    def clock(self) -> float:
+        """Seconds, less those spent on the library: a question gets the same time whether or not that is cached."""
+        return time.monotonic() - self._library_seconds
 
     def forget_user_files(self) -> None:
         self.loader.forget_user_files()
@@ -74,22 +88,30 @@ class Session:
             if result.statement in ("undecided", "conditional") and not claim.parameters:
                 result = _weigh(result, Witness(claim, claim.span, {}, {}, {}), quietly=True)
             if result.statement in ("undecided", "conditional") and plan and self.search.budget != 0:
-                found, searched = refute(claim, self.search, plan)
+                found, searched = refute(claim, self.search, FOR_THE_LIBRARY if claim.shipped else plan)
                 result = replace(result, search=searched)
                 result = replace(result, statement="refuted", witness=found) if found else result
         return result
 
+    def skim(self, claim: Claim) -> Ledger | None:
+        """The claim's ledger, from a reading of its proof that takes each step on trust."""
+        justifier = Credulous(self, claim.scope)
+        runner = ProofRunner(justifier)
+        if claim.proof and ledger_of(claim, (), ()):
+            runner.run(claim.proof, claim.conclusion, _inside(claim))
+        return ledger_of(claim, runner.events, tuple(justifier.uses))
+
     def unfinished(self, claim: Claim) -> Result:
         """For a claim whose check was interrupted."""
         stopped = Searched(self.search.seed, (), 0, 0, None, "interrupt")
-        return replace(_verdict(claim, None, "incomplete" if claim.proof else "none", ()), search=stopped)
+        return replace(self._verdict(claim, None, "incomplete" if claim.proof else "none", ()), search=stopped)
 
     def faulty_definitions(self, module: Module) -> list[Result]:
         """The definitions whose `requires` was not shown to be enough."""
         results = []
         for site in module.definitions:
             with deep_recursion():
-                problems = tuple(self._license(site.symbol))
+                problems = tuple(self._license(site.symbol, afresh=True))
             if problems:
                 name, line = site.symbol.name, site.span.line
                 results.append(Result(name, module.name, line, "define", "", "undecided", "incomplete", (), problems))
@@ -97,8 +119,24 @@ class Session:
 
     def fact(self, claim: Claim) -> Fact:
         if claim not in self._facts:
-            self._facts[claim] = Fact(claim.name, claim.statement, lambda: self._check(claim).theorem, is_lemma=True)
+            self._facts[claim] = Fact(claim.name, claim.statement, cache(lambda: self._theorem(claim)), is_lemma=True)
         return self._facts[claim]
+
+    def _theorem(self, claim: Claim) -> Theorem:
+        is_eligible = claim.shipped and claim.proof and not claim.expected and claim not in self._checked
+        recorded = is_eligible and self._recall(_record_name(claim.span, claim.name), claim.statement)
+        return recorded or self._check(claim).theorem
+
+    def _recall(self, name: str, statement: Term) -> Theorem | None:
+        if (axioms := self.records.axioms(name)) is None:
+            return None
+        theorem = rules.postulate(name, _RECORDED, statement)
+        self._recorded |= dict.fromkeys(theorem.rests_on, axioms)
+        return theorem
+
+    def _axioms(self, rests_on: Iterable[Postulate]) -> tuple[str, ...]:
+        names = [self._recorded.get(each, [each.name] * (each.origin == _AXIOM)) for each in rests_on]
+        return tuple(sorted({name for group in names for name in group}))
 
     def new_prover(self, scope: Scope, opened: frozenset[Definition]) -> Prover:
         routine = [
@@ -116,55 +154,77 @@ class Session:
         claims = dict.fromkeys([*scope.core_claims.values(), *scope.claims.values()])
         return [self.fact(claim) for claim in claims if claim.shipped and not claim.routine and not claim.expected]
 
-    def where_is(self, name: str) -> str:
-        return self.loader.where_is(name)
+    def where_is(self, name: str, roughly: bool = False) -> str:
+        return self.loader.where_is(name, roughly)
 
     def license_all(self, term: Term) -> None:
         for part in subterms(term):
             if isinstance(part.head, Defined):
                 self._license(part.head)
 
-    def _license(self, symbol: Defined) -> list[Problem]:
+    def _license(self, symbol: Defined, afresh: bool = False) -> list[Problem]:
         if symbol not in self._licences:
             problems = []
             self.license_all(symbol.body)
             if symbol.domain is not None:
                 self.license_all(symbol.domain)
                 site = self.loader.definitions[symbol]
-                justifier, place = Justifier(self, site.scope), Place(site.scope, Context(), Timeline())
-                runner, statement = ProofRunner(justifier), self.domains.licence_statement(symbol)
-                with runner.reporting(site.span):
-                    reason = justifier.reason(site.defined_by and site.defined_by[0], statement, place)
-                    self.domains.license(symbol, justifier.discharge(statement, reason, place))
-                problems = runner.problems
+                name, statement = _record_name(site.span, symbol.name), self.domains.licence_statement(symbol)
+                if site.shipped and not afresh and (recorded := self._recall(name, statement)):
+                    self.domains.license(symbol, recorded)
+                else:
+                    problems = self._prove_licence(site, name, statement)
             self._licences[symbol] = problems
         return self._licences[symbol]
 
+    def _prove_licence(self, site: DefinitionSite, name: str, statement: Term) -> list[Problem]:
+        justifier, place = Justifier(self, site.scope), Place(site.scope, Context(), Timeline())
+        runner = ProofRunner(justifier)
+        with self._apart(site.shipped), runner.reporting(site.span):
+            reason = justifier.reason(site.defined_by and site.defined_by[0], statement, place)
+            theorem = justifier.discharge(statement, reason, place)
+            self.domains.license(site.symbol, theorem)
+            if site.shipped and _is_proved(theorem.rests_on):
+                self.records.add(name, list(self._axioms(theorem.rests_on)))
+        return runner.problems
+
+    @contextmanager
+    def _apart(self, is_shipped: bool) -> Iterator[None]:
+        """The library's verdicts are kept, so they must not depend on one call's options, nor use up its time."""
+        options, start, before = (self.search, self.deadline), time.monotonic(), self._library_seconds
+        if is_shipped:
+            self.search, self.deadline = Search(progress=self.search.progress), math.inf
+        try:
+            yield
+        finally:
+            self.search, self.deadline = options
+            if is_shipped:
+                self._library_seconds = before + time.monotonic() - start
+
     def _check(self, claim: Claim) -> _Checked:
         if claim not in self._checked:
-            options = self.search, self.deadline
+            if claim.shipped and self.search.progress:
+                self.search.progress(f"the library's {claim.name}")
             try:
-                # The library's verdicts are kept from call to call, so they must not depend on one call's options.
-                self.search, self.deadline = (Search(), math.inf) if claim.shipped else options
-                self._checked[claim] = self._run(claim)
+                with self._apart(claim.shipped):
+                    self._checked[claim] = self._run(claim)
             except UnknownName as error:
                 advice = self.where_is(error.name)
                 raise (InputError(f"unknown name `{error.name}`{advice}", error.span) if advice else error) from None
-            finally:
-                self.search, self.deadline = options
+            if claim.shipped and claim.proof and (result := self._checked[claim].result).statement == "proved":
+                self.records.add(_record_name(claim.span, claim.name), list(result.axioms))
         return self._checked[claim]
 
     def _run(self, claim: Claim) -> _Checked:
         if self.is_axiom(claim):
             # The tests check that each axiom is defined; doing so here would need the axioms themselves.
             axiom = rules.postulate(claim.name, _AXIOM, claim.statement)
-            return _Checked(axiom, _verdict(claim, axiom.rests_on, "none", ()))
+            return _Checked(axiom, self._verdict(claim, axiom.rests_on, "none", ()))
         justifier = Justifier(self, claim.scope)
         runner = ProofRunner(justifier)
         outside = Place(claim.scope, Context(), Timeline())
-        inside = replace(entering(outside, claim.premises, claim.span.line), scope=claim.scope)
         defined = self._statement_is_defined(claim, justifier, runner, outside)
-        theorem = runner.run(claim.proof, claim.conclusion, inside) if claim.proof else None
+        theorem = runner.run(claim.proof, claim.conclusion, _inside(claim)) if claim.proof else None
         if claim.kind in ("axiom", "cited"):
             origin = _OWN_AXIOM if claim.kind == "axiom" else _CITED
             theorem = rules.postulate(claim.name, origin, claim.statement)
@@ -181,20 +241,50 @@ class Session:
         derivation = (
             "invalid" if runner.breaks_rule else "incomplete" if runner.problems or runner.has_admitted else "valid"
         )
-        result = _verdict(claim, rests_on, derivation if claim.proof else "none", runner.problems)
+        result = self._verdict(claim, rests_on, derivation if claim.proof else "none", runner.problems)
         uses, derived, found = tuple(justifier.uses), tuple(runner.derived), tuple(justifier.found)
-        return _Checked(theorem, replace(result, uses=uses, derived=derived, found=found))
+        return _Checked(
+            theorem,
+            replace(result, uses=uses, derived=derived, found=found, ledger=ledger_of(claim, runner.events, uses)),
+        )
+
+    def _verdict(
+        self, claim: Claim, rests_on: frozenset[Postulate] | None, derivation: str, problems: Iterable[Problem]
+    ) -> Result:
+        statement = "undecided" if rests_on is None else "proved" if _is_proved(rests_on) else "conditional"
+        printer = Printer([claim.statement], claim.scope.usual_type)
+        return Result(
+            name=claim.name,
+            file=claim.span.source.name,
+            line=claim.span.line,
+            kind=claim.kind,
+            title=claim.title,
+            statement=statement,
+            derivation=derivation,
+            cites=_names(rests_on or (), _CITED),
+            problems=tuple(problems),
+            expected=claim.expected,
+            assumes=_names(rests_on or (), _OWN_AXIOM, _CITED, ADMITTED),
+            axioms=self._axioms(rests_on or ()),
+            text=tuple(printer.statement(claim.premises, claim.conclusion)),
+            notes=claim.notes,
+        )
 
     def _statement_is_defined(
         self, claim: Claim, justifier: Justifier, runner: ProofRunner, place: Place
     ) -> Theorem | None:
         reason = justifier.reason(claim.defined_by and claim.defined_by[0], claim.statement, place)
         try:
-            return justifier.require_defined(claim.statement, reason, place)
+            return justifier.require_defined(claim.statement, replace(reason, is_for_domains=True), place)
         except (StepFailed, KernelError) as failure:
             with runner.reporting(_undefined_line(claim, justifier, reason, place)):
                 raise failure
         return None
+
+
+def _inside(claim: Claim) -> Place:
+    outside = Place(claim.scope, Context(), Timeline())
+    return replace(entering(outside, claim.premises, claim.span.line), scope=claim.scope)
 
 
 def _undefined_line(claim: Claim, justifier: Justifier, reason: Reason, place: Place) -> Span:
@@ -211,30 +301,12 @@ def _names(rests_on: Iterable[Postulate], *origins: str) -> tuple[str, ...]:
     return tuple(sorted({postulate.name for postulate in rests_on if postulate.origin in origins}))
 
 
-def _verdict(
-    claim: Claim, rests_on: frozenset[Postulate] | None, derivation: str, problems: Iterable[Problem]
-) -> Result:
-    if rests_on is None:
-        statement = "undecided"
-    else:
-        statement = "proved" if all(postulate.origin == _AXIOM for postulate in rests_on) else "conditional"
-    printer = Printer([claim.statement], claim.scope.usual_type)
-    return Result(
-        name=claim.name,
-        file=claim.span.source.name,
-        line=claim.span.line,
-        kind=claim.kind,
-        title=claim.title,
-        statement=statement,
-        derivation=derivation,
-        cites=_names(rests_on or (), _CITED),
-        problems=tuple(problems),
-        expected=claim.expected,
-        assumes=_names(rests_on or (), _OWN_AXIOM, _CITED, ADMITTED),
-        axioms=_names(rests_on or (), _AXIOM),
-        text=tuple(printer.statement(claim.premises, claim.conclusion)),
-        notes=claim.notes,
-    )
+def _is_proved(rests_on: Iterable[Postulate]) -> bool:
+    return all(postulate.origin in (_AXIOM, _RECORDED) for postulate in rests_on)
+
+
+def _record_name(span: Span, name: str) -> str:
+    return f"{span.source.name}:{span.line}:{name}"
 
 
 def _weigh(result: Result, witness: Witness, quietly: bool = False) -> Result:

@@ -49,8 +49,9 @@ class ProofRunner:
     def __init__(self, justifier: Justifier) -> None:
         self.problems: list[Problem] = []
         self.derived: list[Derived] = []
+        self.events: list[tuple[str, Term]] = []  # the steps that may hold only with some probability
         self.breaks_rule = self.has_admitted = False
-        self._justifier = justifier
+        self._justifier, self._depth = justifier, 0
         self._choices = Choices(justifier)
 
     @contextmanager
@@ -66,6 +67,13 @@ class ProofRunner:
 
     def run(self, proof: Proof, goal: Term, place: Place) -> Theorem | None:
         """None if there was a problem."""
+        self._depth += 1
+        try:
+            return self._run(proof, goal, place)
+        finally:
+            self._depth -= 1
+
+    def _run(self, proof: Proof, goal: Term, place: Place) -> Theorem | None:
         frame = Frame(goal, place)
         for step in proof.steps:
             if frame.done:
@@ -128,10 +136,14 @@ class ProofRunner:
 
     def _have(self, frame: Frame, step: Block) -> None:
         label, *rest = step.head
-        frame.know(self._calculation(frame, step, *rest), label.word)
+        self._note(frame, self._calculation(frame, step, *rest), label.word)
 
     def _have_instance(self, frame: Frame, step: Block) -> None:
-        frame.know(self._instance(frame, step), step.head.word)
+        self._note(frame, self._instance(frame, step), step.head.word)
+
+    def _note(self, frame: Frame, theorem: Theorem, label: str) -> None:
+        frame.know(theorem, label)
+        self.events += [(label, theorem.conclusion)] * (self._depth == 1)
 
     def _on_instance(self, frame: Frame, step: Block) -> None:
         wanted, theorem = wanted_confidence(frame), self._instance(frame, step)
@@ -310,6 +322,7 @@ class ProofRunner:
         self._enter_events(frame, step, events)
 
     def _enter_events(self, frame: Frame, step: Block, events: list[tuple[str, Theorem]]) -> None:
+        self.events += [(name, theorem.conclusion) for name, theorem in events if self._depth == 1]
         span, toolbox = step.head.span, self._justifier.prover().toolbox
 
         def affordable(levels: Term) -> Theorem:

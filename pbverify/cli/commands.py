@@ -125,6 +125,35 @@ def coverage(
     finish(found.to_json() if as_json else terminal.coverage(found), found.ok)
 
 
+@app.command("list")
+def list_results(
+    words: Annotated[
+        list[str] | None, typer.Argument(help="Keep what has all these words.", metavar="[WORD]...")
+    ] = None,
+    path: Annotated[list[str] | None, typer.Option(help="List these files, and not the library.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the library's results and definitions."""
+    from ..report import terminal
+    from ..report.catalogue import listing_json
+
+    with refusing_bad_input(as_json):
+        entries = pbverify.list_results(*words or [], paths=path or [])
+    finish(listing_json(entries) if as_json else terminal.listing(entries), True)
+
+
+@app.command()
+def show(
+    name: Annotated[str, typer.Argument(help="A result or a definition.")], paths: Paths = None, as_json: AsJson = False
+) -> None:
+    """Print a result's statement, conditions, ledger and proof."""
+    from ..report import terminal
+
+    with refusing_bad_input(as_json):
+        entry = pbverify.show(name, *paths or [])
+    finish(entry.to_json() if as_json else terminal.entry(entry), True)
+
+
 @app.command()
 def derive(
     name: Annotated[str, typer.Argument(help="A result whose proof has a `derive` step.")],

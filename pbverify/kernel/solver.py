@@ -7,7 +7,7 @@ by its typed term. A value of another type is a real too: the finitely many in o
 import time
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from .errors import OutOfTime, Satisfiable, Undecided
@@ -88,12 +88,19 @@ class _Problem:
         return name
 
 
+@cache
+def _linear_context() -> object:
+    import z3
+
+    return z3.Context()
+
+
 @lru_cache(maxsize=20_000)
 def _solve(script: str, method: Method, seconds: float) -> str:
     import z3
 
-    # A fresh context keeps the answer independent of earlier problems.
-    context = z3.Context()
+    # A fresh context keeps a search for polynomials independent of earlier problems. A linear one is decided anyway.
+    context = _linear_context() if method == "linear" else z3.Context()
     engine = z3.Tactic("qfnra-nlsat", context).solver() if method == "nlsat" else z3.SimpleSolver(ctx=context)
     engine.set(rlimit=RESOURCE_LIMITS[method], timeout=max(1, int(1000 * seconds)), ctrl_c=False)
     engine.from_string(script)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from dataclasses import dataclass, field
 
+from .source import Span
 from .syntax import Node
 
 _MEMBERS = {
@@ -41,6 +42,7 @@ class Block:
 class Proof:
     steps: list[Block]
     qed: Node
+    span: Span
 
     def has_step(self, *kinds: str) -> bool:
         return any(step.head.kind in kinds or (step.proof and step.proof.has_step(*kinds)) for step in self.steps)
@@ -87,7 +89,7 @@ def _proof(opening: Node, rest: deque[Node], depth: int) -> Proof:
     while rest and rest[0].kind not in _MEMBERS:
         line = rest.popleft()
         if line.kind == "qed":
-            return Proof(steps, line)
+            return Proof(steps, line, Span(line.span.source, opening.span.start, line.span.end))
         if line.kind == "note":
             notes.append(line.word)
         elif line.kind in _STEPS:

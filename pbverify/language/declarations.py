@@ -31,6 +31,7 @@ class DefinitionSite:
     scope: Scope
     span: Span
     defined_by: Node | None
+    shipped: bool
 
 
 def declare_types(line: Node) -> Scope:
@@ -62,7 +63,7 @@ def declare_givens(line: Node, scope: Scope) -> Scope:
     return Scope(names={given.name: given for given in givens}, givens=givens)
 
 
-def declare_definition(block: Block, scope: Scope, is_core: bool) -> DefinitionSite:
+def declare_definition(block: Block, scope: Scope, is_core: bool, shipped: bool) -> DefinitionSite:
     line = block.head
     parameters, body = elaborate_abbreviation(line, scope)
     body = body if line[0][2] else as_real(body)
@@ -73,7 +74,7 @@ def declare_definition(block: Block, scope: Scope, is_core: bool) -> DefinitionS
         symbol = Defined(line.word, implicit + parameters, body, domain, len(implicit), line.word if is_core else "")
     except KernelError as error:
         raise line.error(f"`{line.word}` cannot be defined: {error}") from None
-    return DefinitionSite(symbol, scope, line.span, _at_most_one(block, "defined"))
+    return DefinitionSite(symbol, scope, line.span, _at_most_one(block, "defined"), shipped)
 
 
 def declare_claim(block: Block, scope: Scope, shipped: bool) -> Claim:

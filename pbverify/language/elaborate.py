@@ -151,7 +151,8 @@ def _implied_type(name: str, item: Node, scope: Scope) -> Type:
     if item.kind == "chain" and item[1].word in ("<<", "in") and item[0].word == name:
         other = elaborate(item[2], scope).type
         return other.args[0] if item[1].word == "in" and other.args else other
-    return scope.usual_type(name)
+    is_ordered = item.kind == "chain" and item[1].word in ("<", "<=", ">", ">=")
+    return REAL if is_ordered and scope.usual_type(name) != NAT else scope.usual_type(name)
 
 
 def _core(name: str, node: Node, scope: Scope) -> Defined:

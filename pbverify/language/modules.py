@@ -25,7 +25,7 @@ from .declarations import (
 from .elaborate import UnknownName
 from .examples import Example, Witness, declare_example, declare_witness
 from .logic import Defined, own_types
-from .scope import PRIMITIVE_SCOPE, Claim, Scope, suggestion
+from .scope import PRIMITIVE_SCOPE, Claim, Scope, near_names, suggestion
 from .source import InputError, Source, Span, read_source, source_from_text
 from .syntax import Node, parse_lines
 
@@ -138,14 +138,15 @@ class Loader:
         self._modules = {path: module for path, module in self._modules.items() if module.shipped}
         self.definitions = {site.symbol: site for module in self._modules.values() for site in module.definitions}
 
-    def where_is(self, name: str) -> str:
-        """Advice for a name that is in the library, but not in scope."""
-        if not any(path.is_relative_to(LIBRARY) for path in self._loading):
-            for stem, path in library_files().items():
-                exports = self.load(path).exports
-                if name in exports.claims or name in exports.names:
-                    return f"; it is in the library: add `use {stem}`"
-        return ""
+    def where_is(self, name: str, roughly: bool = False) -> str:
+        """Advice for a name that is in the library but not in scope, or `roughly` for one that is near such a name."""
+        if any(path.is_relative_to(LIBRARY) for path in self._loading):
+            return ""
+        exports = {stem: self.load(path).exports for stem, path in reversed(library_files().items())}
+        homes = {known: stem for stem, scope in exports.items() for known in [*scope.names, *scope.claims]}
+        if roughly and (near := near_names(name, homes)):
+            return f"; did you mean {' or '.join(f'`{other}` (add `use {homes[other]}`)' for other in near)}?"
+        return f"; it is in the library: add `use {homes[name]}`" if name in homes else ""
 
     def _elaborate(self, source: Source, path: Path | None, folder: Path | None) -> Module:
         module = Module(source.name, path)
@@ -226,7 +227,7 @@ class Loader:
     def _define(self, module: Module, block: Block, is_core: bool) -> Scope:
         name = block.head.word
         try:
-            site = declare_definition(block, module.scope, is_core)
+            site = declare_definition(block, module.scope, is_core, module.shipped)
         except UnknownName as error:
             if error.name != name:
                 raise

@@ -93,6 +93,12 @@ class Claim:
         return formulas_of(self.premises)
 
 
+def near_names(name: str, known: Iterable[str]) -> list[str]:
+    """Those that are spelt nearly so, or else those that have the name for one of their words."""
+    names = sorted(known)
+    return difflib.get_close_matches(name, names, 3, 0.7) or [other for other in names if name in other.split("_")][:3]
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(name, sorted(known), 3, 0.7)
+    close = near_names(name, known)
     return f"; did you mean {' or '.join(f'`{option}`' for option in close)}?" if close else ""

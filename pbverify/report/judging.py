@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -42,7 +41,7 @@ def judge(
     """
     bound, assumptions = Formula.read(formula, "formula"), read_assumptions(assume)
     with open_session(search) as session:
-        deadline = time.monotonic() + max(PROOF_SECONDS, session.search.budget or 0)
+        deadline = session.clock() + max(PROOF_SECONDS, session.search.budget or 0)
         outer, inner = _sorted_out(session, bound, assumptions)
         formulas = {f"  assume {each.text()}": each for each in outer}
         guards = "".join(f"({each.text(_SPELLED_OUT)}) implies " for each in inner)
@@ -51,13 +50,13 @@ def judge(
         statement = [*_OPENING, *formulas]
         modules = [*session.loader.load_all(), *(session.loader.load_all(using) if using else [])]
         header, claim = _stated(session, statement, [], None)
-        session.deadline = time.monotonic() + ATTEMPT_SECONDS
+        session.deadline = session.clock() + ATTEMPT_SECONDS
         tried = []
         try:
             is_defined = not session.result(claim, plan=None).problems
             for module, relaxation, proof in _proofs(session, claim, modules) if is_defined else ():
-                session.deadline = min(deadline, time.monotonic() + ATTEMPT_SECONDS)
-                if time.monotonic() < deadline and (found := _attempt(session, statement, proof, module, claim)):
+                session.deadline = min(deadline, session.clock() + ATTEMPT_SECONDS)
+                if session.clock() < deadline and (found := _attempt(session, statement, proof, module, claim)):
                     choices = tuple(_settings(relaxation))
                     found_answer = answer(found[1], found[0], proof, formulas)
                     warnings = _vacuity(session, assumptions) if assumptions else []
@@ -121,7 +120,8 @@ def _proofs(
     prover = session.new_prover(claim.scope, frozenset())
     try:
         judged = Judged(
-            claim, Workshop(prover.toolbox, prover.normalizer, (), 2000, time.monotonic() + ATTEMPT_SECONDS)
+            claim,
+            Workshop(prover.toolbox, prover.normalizer, (), 2000, session.clock, session.clock() + ATTEMPT_SECONDS),
         )
     except (Unsupported, KernelError):
         return

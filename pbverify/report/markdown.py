@@ -174,6 +174,7 @@ def _results(results: Sequence[Result]) -> Iterator[str]:
         yield _block(result.text)
         yield from map(_prose, result.notes)
         lines = [f"- Stated on line {result.line} of {_code(result.file)}."]
+        lines += [f"- Ledger: {_code(line)}." for line in (result.ledger.lines if result.ledger else ())]
         lines += [f"- Its proof names {_names(result.uses)}."] if result.uses else []
         lines += [
             f"- Axioms: {_names(result.axioms) or 'none'}.",

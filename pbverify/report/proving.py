@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -36,7 +35,7 @@ def prove(claim: str, assume: Sequence[str] | str = (), search: Search | None = 
             opening[1:] = [f"  fix {name} : Real" for name in variables]
         header = [*opening, *formulas]
         (stated,) = session.loader.load_text("\n".join([*header, *_PROOF]), "claim").claims
-        session.deadline = time.monotonic() + max(PROOF_SECONDS, session.search.budget or 0)
+        session.deadline = session.clock() + max(PROOF_SECONDS, session.search.budget or 0)
         found = answer(interruptible(session, stated, FOR_NUMBERS), header, _PROOF, formulas)
         warnings = [f"`{name}` is a variable here; {_CONSTANTS[name]}" for name in variables if name in _CONSTANTS]
         if found.ok and assumptions:
@@ -46,7 +45,7 @@ def prove(claim: str, assume: Sequence[str] | str = (), search: Search | None = 
 
 def vacuity(session: Session, lines: Sequence[str]) -> list[str]:
     """`lines` claim that the assumptions are contradictory."""
-    session.deadline, session.search = time.monotonic() + 1, Search()
+    session.deadline, session.search = session.clock() + 1, Search()
     (bare,) = session.loader.load_text("\n".join(lines), "assumptions").claims
     if session.result(bare, plan=FOR_A_STEP).statement == "refuted":
         return []

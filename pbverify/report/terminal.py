@@ -31,6 +31,7 @@ from .verification import Derivation, Verification
 if TYPE_CHECKING:
     # These load Hypothesis or NumPy, which a short `check` has no use for.
     from .answers import Answer
+    from .catalogue import Entry
     from .covering import Coverage
     from .trials import Trials
 
@@ -118,6 +119,28 @@ def coverage(found: Coverage) -> Iterator[RenderableType]:
         yield Text("This world refutes the claim.", "bold red")
 
 
+def listing(entries: Sequence[Entry]) -> Iterator[RenderableType]:
+    for (file, use), group in groupby(entries, key=lambda entry: (entry.file, entry.use)):
+        yield Text.assemble(_text(file, "bold"), (f"  use {use}" if use else "  always in force", "dim"))
+        for item in group:
+            about = item.text[0] if item.kind == "define" else item.title + " [a pitfall]" * bool(item.expected)
+            yield _text(f"  {item.name:<30} {about if len(about) < 86 else about[:82] + '...'}")
+    if not entries:
+        yield Text("Nothing has all those words.")
+
+
+def entry(found: Entry) -> Iterator[RenderableType]:
+    yield _text(f"{found.name}{': ' * bool(found.title)}{found.title}", "bold")
+    yield _text(f"{found.file}:{found.line}, " + (f"with `use {found.use}`" if found.use else "always in force"), "dim")
+    if found.expected:
+        yield _text(f"A pitfall. Its file expects: {', '.join(found.expected)}.", "red")
+    yield from [Text(), _indented("\n".join(found.text), "cyan")]
+    for block in filter(
+        None, [" ".join(found.notes), "\n".join(found.ledger.lines if found.ledger else ()), found.proof]
+    ):
+        yield from [Text(), _text(block)]
+
+
 def trials(run: Trials) -> Iterator[RenderableType]:
     for trial in run.trials:
         detail = f"reached in {trial.reached} of {trial.cases} cases"
@@ -163,6 +186,10 @@ def _result(result: Result, verbose: bool) -> Iterator[RenderableType]:
         yield _indented("\n".join(result.text), "cyan")
     if leans_on := [name for name in dict.fromkeys([*result.assumes, *result.cites]) if name != result.name]:
         yield _indented(f"rests on {', '.join(leans_on)}")
+    if result.ledger:
+        yield _indented(
+            "\n".join("; ".join(part) for part in (result.ledger.lines[:2], result.ledger.lines[2:])), "dim"
+        )
     for problem in result.problems:
         yield from _problem(problem)
     if result.witness:

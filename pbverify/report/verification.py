@@ -139,6 +139,7 @@ def open_session(search: Search | None = None) -> Iterator[Session]:
     finally:
         session.search, session.deadline = Search(), math.inf
         session.forget_user_files()
+        session.records.save()
         if was_collecting:
             gc.enable()
 

@@ -25,6 +25,7 @@ from .batches import FALSE, TRUE, Reals, Tallies, Unsupported, Weights, all_type
 MAX_LOOP = 300  # samples or terms that are run through one by one
 MAX_CELLS = 3_000_000
 _TIE, _SLIGHT = 1e-13, 1e-300
+_NEWTON_STEPS = 8
 _SCREEN = 0  # no variable has this serial number
 
 Environment = dict[int, Value]
@@ -126,6 +127,22 @@ def _terms(count: Value, term: Callable[[int], Reals]) -> list[Reals]:
     return [term(index) for index in range(count)]
 
 
+def _kl_upper(q: Reals, c: Reals) -> Reals:
+    """By Newton's method in u = -log(1 - p), in which kl is convex, from a point beyond the root."""
+    q, c = np.broadcast_arrays(np.where((q >= 0) & (q <= 1 + 1e-12) & (c >= 0), np.minimum(q, 1 - 1e-16), np.nan), c)
+    entropy = q * np.log(np.maximum(q, 1e-300)) + (1 - q) * np.log1p(-q)
+    u = np.minimum((c - entropy) / (1 - q), -np.log1p(-np.minimum(q + np.sqrt(2 * q * c) + 2 * c, 1)))
+    for _ in range(_NEWTON_STEPS):
+        p = -np.expm1(-u)
+        u = u - np.nan_to_num((entropy - q * np.log(p) + (1 - q) * u - c) / (1 - q / p), posinf=0, neginf=0)
+    return np.maximum(-np.expm1(-u), q)
+
+
+_BY_ROLE: dict[str, Callable[..., Value]] = {
+    "KL": _divergence,
+    "kl_upper": _kl_upper,
+    "kl_lower": lambda q, c: 1 - _kl_upper(1 - q, c),
+}
 _OPERATIONS: dict[object, Callable[..., Value]] = {
     s.NOT: np.negative,
     s.AND: lambda a, b: np.where(a > 0, np.fmax(a, b), np.maximum(a, b)),
@@ -184,11 +201,11 @@ def _translate(term: Term) -> Code:
         return lambda environment: lambda argument: code({**environment, serial: argument})
     if special := _SPECIAL.get(head):
         return special(term)
-    if isinstance(head, Definition) and role(term) != "KL":
+    if isinstance(head, Definition) and role(term) not in _BY_ROLE:
         return _definition(term)
     if term.kind is Kind.APPLY and term.args[1].type == BOOL:
         raise Unsupported
-    operation = _divergence if role(term) == "KL" else _call if term.kind is Kind.APPLY else _OPERATIONS.get(head)
+    operation = _call if term.kind is Kind.APPLY else _BY_ROLE.get(role(term)) or _OPERATIONS.get(head)
     if operation is None:
         raise Unsupported
     args = [_compile(arg) for arg in term.args]

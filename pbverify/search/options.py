@@ -35,8 +35,9 @@ class Plan(NamedTuple):
     seconds: float  # a backstop
 
 
-FOR_A_STEP = Plan(3, 1, 3)
+FOR_A_STEP = Plan(3, 1, 5)
 FOR_A_STATEMENT = Plan(3000, 2, 10)
+FOR_THE_LIBRARY = Plan(100, 0, 120)  # only the stages that give the same report on every machine
 FOR_A_FORMULA = Plan(10_000, 16, 12)
 FOR_NUMBERS = Plan(0, 6, 2.5)
 

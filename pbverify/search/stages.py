@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import random
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
@@ -21,6 +22,7 @@ from ..screening.floats import Screen
 from ..screening.worst import Effort
 from ..worlds.cases import Case
 from ..worlds.evaluate import Exhausted
+from ..worlds.generating import generate
 from ..worlds.values import World
 from . import structured
 from .confirming import confirmed, refutes, screened
@@ -31,11 +33,11 @@ from .questions import Question
 from .rounding import RUNGS, rounded
 from .scores import score
 
-STRUCTURED, RANDOM, OPTIMISED = "structured worlds", "random worlds", "optimisation"
+STRUCTURED, SMALL, RANDOM, OPTIMISED = "structured worlds", "small worlds", "random worlds", "optimisation"
 ROUND, DRAWN, EXTREME = "round numbers", "random numbers", "extreme numbers"
 
 _GRID_POINTS = 20_000
-_EXAMPLES, _SHRINKS = 60, 120
+_SMALL_WORLDS, _EXAMPLES, _SHRINKS = 120, 60, 120
 _CLIMBERS, _STEPS = 200, 42
 _ONE_AT_A_TIME = threading.Lock()  # Arb's precision is one setting for the whole process
 
@@ -52,9 +54,11 @@ def opening(question: Question, seed: int, largest_n: int) -> Iterator[Task]:
     """The tasks that need doing only once."""
     if points.is_numeric(question.parameters):
         yield Task(question, ROUND, 0, seed)
-    elif roles := structured.roles_in(question):
+        return
+    if roles := structured.roles_in(question):
         sizes = sample_sizes(question, roles.size)
         yield from (Task(question, STRUCTURED, n, seed) for n in sizes if n <= largest_n or n == sizes[0])
+    yield Task(question, SMALL, 0, seed)
 
 
 def round_of(question: Question, index: int, seed: int) -> list[Task]:
@@ -143,6 +147,37 @@ def _extreme_numbers(task: Task, generator: np.random.Generator, finding: Findin
     return None
 
 
+def _examine(question: Question, case: Case, finding: Finding) -> Case | None:
+    if not case.meets_hypotheses:
+        return None
+    try:
+        scores = screened(question, case, Screen(case.world, Effort.TILTS))
+        finding.count(scores, sample_size(question, case))
+        return confirmed(question, case) if scores.refuting[0] else None
+    except Unsupported:
+        finding.worlds += 1
+        return case if refutes(question, case) is not None else None
+
+
+def _drawn_cases(question: Question, seed: int, count: int) -> list[Case]:
+    """Without Hypothesis, whose choices change with its version. The smallest come first."""
+    chance = random.Random(seed).random
+    drawn = []
+    for _ in range(count):
+        with suppress(Undefined):
+            drawn.append(
+                generate(lambda options: options[int(len(options) * chance() ** 1.5)], question, writable=True)
+            )
+    return sorted((case for case in drawn if case.meets_hypotheses), key=lambda case: len(str(case.describe())))
+
+
+def _small_worlds(task: Task, generator: np.random.Generator, finding: Finding) -> None:
+    for case in _drawn_cases(task.question, task.seed, _SMALL_WORLDS):
+        if counterexample := _examine(task.question, case, finding):
+            return finding.keep(task.question, counterexample)
+    return None
+
+
 class _Found(Exception):
     pass
 
@@ -161,16 +196,7 @@ def _random_worlds(task: Task, generator: np.random.Generator, finding: Finding)
     def holds(case: Case) -> None:
         if found and next(shrinks) > _SHRINKS:
             raise _Enough
-        if not case.meets_hypotheses:
-            return
-        try:
-            scores = screened(question, case, Screen(case.world, Effort.TILTS))
-            finding.count(scores, sample_size(question, case))
-            counterexample = confirmed(question, case) if scores.refuting[0] else None
-        except Unsupported:
-            finding.worlds += 1
-            counterexample = case if refutes(question, case) is not None else None
-        if counterexample:
+        if counterexample := _examine(question, case, finding):
             found.append(counterexample)
             raise _Found
 
@@ -207,20 +233,14 @@ def _starts(task: Task, generator: np.random.Generator) -> list[list[Case]]:
                 numbers = numbers_for(question, cases[0], n)
                 picks = list(generator.integers(len(numbers), size=len(cases))) if numbers else []
                 starts.append([replace(c, values=c.values | numbers[k]) for c, k in zip(cases, picks, strict=False)])
-    return [cases for cases in starts if cases] or [[c] for c in _drawn_cases(question, int(generator.integers(2**32)))]
-
-
-def _drawn_cases(question: Question, seed: int) -> list[Case]:
-    from ..worlds.properties import explore
-    from ..worlds.strategies import cases
-
-    drawn: list[Case] = []
-    explore(drawn.append, cases(question, writable=True), 12, seed)
-    return [case for case in drawn if case.meets_hypotheses][-2:]
+    return [cases for cases in starts if cases] or [
+        [c] for c in _drawn_cases(question, int(generator.integers(2**32)), 12)[-2:]
+    ]
 
 
 _STAGES = {
     STRUCTURED: _structured,
+    SMALL: _small_worlds,
     RANDOM: _random_worlds,
     OPTIMISED: _optimisation,
     ROUND: _round_numbers,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -28,6 +28,7 @@ from .settings import TRANSCENDENTAL, Setting, atoms_of
 from .simplifying import cleared
 
 _MOST_SIZE = 600
+_MOST_TESTS = 8
 
 
 @dataclass(frozen=True)
@@ -126,13 +127,18 @@ def _seems_to_work(curve: _Curve, anchor: Term, setting: Setting) -> bool:
 def derivative_tests(goal: Goal) -> Iterator[Move]:
     if goal.gap.size > _MOST_SIZE:
         return
+    yield from islice(_promising(goal), _MOST_TESTS)
+
+
+def _promising(goal: Goal) -> Iterator[Move]:
     for curve in _curves(goal):
-        seen = set()
+        seen: list[Term] = []
         for anchor in _anchors(curve, goal.setting):
             goal.setting.shop.spend()
-            if anchor not in seen and curve.x not in anchor.free and _seems_to_work(curve, anchor, goal.setting):
-                yield _derivative_test(goal, curve, anchor)
-            seen.add(anchor)
+            if curve.x not in anchor.free and all(goal.setting.values(s.SUB(anchor, other)).any() for other in seen):
+                seen.append(anchor)
+                if _seems_to_work(curve, anchor, goal.setting):
+                    yield _derivative_test(goal, curve, anchor)
 
 
 def _derivative_test(goal: Goal, curve: _Curve, anchor: Term) -> Move:

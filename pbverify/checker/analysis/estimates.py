@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 
+from ...kernel import rules
 from ...kernel import symbols as s
 from ...kernel.rules import Definition, Theorem
 from ...kernel.terms import Term
@@ -43,24 +45,25 @@ def _with_lemmas(goal: Goal, short: bool) -> Iterator[Move]:
     folded = [atom for atom in atoms if isinstance(atom.head, Definition)]
     # Beside a definition, the logarithms are part of what it is compared with.
     atoms = folded or [atom for atom in atoms if atom.head in TRANSCENDENTAL and atom.free]
-    instances: dict[str, list[Theorem]] = {}
+    instances: dict[Fact, list[Theorem]] = {}
     for fact in setting.shop.lemmas if len(atoms) <= _MOST_ATOMS else ():
         for clause, trigger in _triggers(fact):
             for atom in atoms if folded or not short or clause.conclusion.size <= _SHORT else ():
                 match = Match(clause.unknowns, setting.shop.normalizer)
                 match.literal = True
                 if match.match(trigger, atom):
-                    theorem = clause.instance(match.values, match.types).implied
-                    instances.setdefault(fact.name, []).append(setting.shop.normalizer.theorem(theorem))
-
-    def attempt(names: list[str]) -> Theorem | None:
-        return setting.shows(goal.formula, [theorem for name in names for theorem in instances[name]])
+                    # The lemma is only supposed for now, so that it is checked only if it helps.
+                    supposed = replace(clause, source=partial(rules.assume, fact.statement))
+                    theorem = supposed.instance(match.values, match.types).implied
+                    instances.setdefault(fact, []).append(setting.shop.normalizer.theorem(theorem))
 
     # One lemma is quicker for the solver than all of them, and plainer for the reader.
-    choices = [[name] for name in instances] * (len(atoms) == 1 or short) + [list(instances)] * bool(instances)
-    for names in dict.fromkeys(map(tuple, choices)):
-        if proof := attempt(list(names)):
-            yield closing(f"{', '.join(names)} and arithmetic", proof)
+    choices = [(fact,) for fact in instances] * (len(atoms) == 1 or short) + [tuple(instances)] * bool(instances)
+    for facts in dict.fromkeys(choices):
+        if proof := setting.shows(goal.formula, [theorem for fact in facts for theorem in instances[fact]]):
+            for fact in facts:
+                proof = rules.modus_ponens(rules.discharge(fact.statement, proof), fact.source())
+            yield closing(f"{', '.join(fact.name for fact in facts)} and arithmetic", proof)
             return
 
 

@@ -24,8 +24,15 @@ class Tactic(NamedTuple):
     cost: int = 0
 
 
-_TO_OPEN = (Tactic(logic.absurdity), Tactic(logic.pinning), Tactic(logic.connectives))
-_LEMMAS = (Tactic(reducing.peeling), Tactic(estimates.monotonicity), Tactic(estimates.short_lemmas, 1))
+_TIDYING = (Tactic(logic.absurdity), Tactic(logic.pinning))
+_OPENING = (Tactic(logic.unfolding), Tactic(logic.branching))
+_AS_WRITTEN = (
+    Tactic(reducing.peeling),
+    Tactic(estimates.monotonicity, 1),
+    Tactic(estimates.short_lemmas, 1),
+    Tactic(logic.contraposition, 2),
+    Tactic(estimates.all_lemmas, 4),
+)
 _ON_A_FACTOR = (
     Tactic(estimates.arithmetic),
     Tactic(calculus.derivative_tests, 1),
@@ -48,16 +55,19 @@ def _planned(goal: Goal) -> Iterator[Move]:
 
 def _tactics(goal: Goal) -> tuple[Tactic, ...]:
     if goal.form is Form.REDUCED:
-        return _ON_A_FACTOR if goal.setting.size else _ON_A_FACTOR[:1]
-    is_written = goal.form is Form.WRITTEN
-    first = (Tactic(estimates.arithmetic),) * (is_written or goal.formula.head not in (s.AND, s.IMPLIES, s.LE))
-    last = (Tactic(logic.contraposition, 2), Tactic(estimates.all_lemmas, 4)) * is_written
-    if goal.formula.head not in (s.LE, s.LT):
-        return (*first, *_TO_OPEN, *last[:1])
-    opening = (*first, *_TO_OPEN, *_LEMMAS * is_written)
-    if any(isinstance(atom.head, Definition) for atom in atoms_of([goal.formula])):
-        return (*opening, Tactic(logic.unfolding, int(is_written)))
-    return (*opening, Tactic(logic.branching), Tactic(reducing.reduction), *last)
+        # Differentiating a product of exponentials only makes it longer.
+        first = (Tactic(reducing.logarithms),) * (sum(atom.head is s.EXP for atom in atoms_of([goal.formula])) > 2)
+        return (_ON_A_FACTOR[0], *first, *_ON_A_FACTOR[1:]) if goal.setting.size else _ON_A_FACTOR[:1]
+    head, is_written = goal.formula.head, goal.form is Form.WRITTEN
+    is_rich = any(atom.args and atom.head is not s.SQRT for atom in atoms_of([goal.formula]))
+    # Where the solver cannot see into an atom, it is asked only once the goal has been reduced.
+    is_plain = not is_rich if is_written else head not in (s.AND, s.IMPLIES, s.LE)
+    first = (*[Tactic(estimates.arithmetic)] * (is_plain or head is s.NOT or head is s.OR), *_TIDYING)
+    if head not in (s.LE, s.LT):
+        return (*first, *_OPENING * (head is s.EQ), Tactic(logic.connectives), *_AS_WRITTEN[3:4] * is_written)
+    is_folded = any(isinstance(atom.head, Definition) for atom in atoms_of([goal.formula, *goal.setting.formulas]))
+    lemmas = (Tactic(estimates.short_lemmas),) * (is_written and is_folded)
+    return (*first, *lemmas, *_OPENING, Tactic(reducing.reduction), *_AS_WRITTEN * is_written)
 
 
 def solve(goal: Goal) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -33,7 +32,6 @@ from ..toolbox import Toolbox
 TRANSCENDENTAL = (s.EXP, s.LOG)
 _POINTS = 400
 _NOISE, _LEAST_MARGIN = 1e-10, 1e-7
-_SOLVER_SECONDS = 1.0
 _UNKNOWN_COST = 8
 _SIGN_LEMMAS = {s.EXP: "exp_sign", s.LOG: "log_sign", s.SQRT: "square_root"}
 _ORDER_LEMMAS = {s.EXP: "exp_increasing", s.LOG: "log_increasing"}
@@ -48,7 +46,9 @@ class Workshop:
     normalizer: Normalizer
     lemmas: Sequence[Fact]
     calls: int
+    clock: Callable[[], float]
     deadline: float
+    solver_seconds: float = 1
     search: Callable[[Term, Setting], Theorem | None] = lambda formula, setting: None  # for a side condition
     proved: dict[Term, list[Theorem]] = field(default_factory=dict)
 
@@ -56,18 +56,19 @@ class Workshop:
         self.calls -= calls
         if self.calls < 0:
             raise GaveUp("the search for a proof used up its budget")
-        if time.monotonic() > self.deadline:
+        if self.clock() > self.deadline:
             raise GaveUp("the search for a proof ran out of time, so a faster machine might close this step")
 
     def solve(self, premises: Sequence[Theorem], goal: Term, quick: bool = False) -> Theorem | None:
         nonlinear = any(map(is_nonlinear, [goal, *[premise.conclusion for premise in premises]]))
-        methods: list[Method] = ["incremental", "nlsat"][: 2 - quick] if nonlinear else ["linear"]  # type: ignore[assignment]
-        for method in methods:
-            self.spend(1)
+        methods: list[Method] = ["linear", "incremental", "nlsat"]
+        for method in methods[: 3 - quick if nonlinear else 1]:
+            self.spend(method != "linear" or not nonlinear)
             try:
-                return rules.arithmetic(premises, goal, method, _SOLVER_SECONDS)
+                return rules.arithmetic(premises, goal, method, self.solver_seconds)
             except Satisfiable:
-                break
+                if method != "linear":
+                    break
             except Undecided as error:
                 self.spend(_UNKNOWN_COST * (4 if isinstance(error, OutOfTime) else method == "nlsat"))
         return None

@@ -1,0 +1,108 @@
+"""The ledger of a claim `with probability ...`: what comes before the sample, what after, and where delta goes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..kernel import symbols as s
+from ..kernel.rules import Definition
+from ..kernel.terms import Kind, Term, subterms
+from ..language.logic import Confidence, as_confidence, formulas_of, open_binder, strip, unfolded, variables_of
+from ..language.polynomials import collected
+from ..language.printer import Printer
+from ..language.scope import Claim
+from .shapes import spine
+
+
+@dataclass(frozen=True)
+class Ledger:
+    fixed: tuple[str, ...]  # before the sample
+    drawn: str
+    chosen: tuple[str, ...]  # what may depend on the sample
+    counted: tuple[str, ...]  # the size of each empirical sum, and what it runs over
+    allowed: str  # the probability of failure
+    spent: tuple[str, ...]  # on the events of the proof
+
+    @property
+    def lines(self) -> list[str]:
+        return [
+            f"fixed before the sample: {', '.join(self.fixed) or 'nothing'}",
+            f"may depend on {self.drawn}: {', '.join(self.chosen) or 'nothing'}",
+            *[f"counts {' and '.join(self.counted)}"] * bool(self.counted),
+            f"spends {self.allowed}" + f": {', '.join(self.spent)}" * bool(self.spent),
+        ]
+
+
+def ledger_of(claim: Claim, events: Sequence[tuple[str, Term]], uses: Sequence[str]) -> Ledger | None:
+    """`events` are the named steps of the proof that hold with some probability, and `uses` the results it names."""
+    outer, core = strip(claim.conclusion)
+    confidence = as_confidence(core)
+    if confidence is None:
+        return None
+    sample, event = open_binder(confidence.event)
+    show = Printer([claim.conclusion, event]).show
+    fixed = [*claim.parameters, *variables_of(outer)]
+    rules = [part for part in _parts(event, unfold=False) if sample in part.free and _is_call_of(part, fixed)]
+    later = [part for part in rules if part.free <= {*fixed, sample} and not part.type.is_function]
+    inside = [bound.name for bound in _chosen(event)]
+    sums = [(part.args[0], source) for part in _parts(event, unfold=True) if (source := _summed_over(part, sample))]
+    spent = [text for name, formula in dict.fromkeys(events) if (text := _cost(name, formula))]
+    sources = [name for name in uses if name in claim.scope.claims and _is_likely(claim.scope.claims[name])]
+    return Ledger(
+        fixed=tuple(map(show, fixed)),
+        drawn=f"{show(sample)} ~ {show(confidence.distribution)}",
+        chosen=tuple(dict.fromkeys([*map(show, later), *inside])),
+        counted=tuple(dict.fromkeys(f"{show(size)} points of {show(source)}" for size, source in sums)),
+        allowed=show(_chance_of_failure(confidence)),
+        spent=tuple(spent or [f"all on the event of {name}" for name in sources[:1]]),
+    )
+
+
+def _is_likely(claim: Claim) -> bool:
+    return as_confidence(strip(claim.conclusion)[1]) is not None
+
+
+def _chance_of_failure(confidence: Confidence) -> Term:
+    level = confidence.level
+    return level.args[1] if level.head is s.SUB and level.args[0] == s.ONE else collected(s.SUB(s.ONE, level))
+
+
+def _cost(name: str, formula: Term) -> str | None:
+    premises, core = strip(formula)
+    if (confidence := as_confidence(core)) is None:
+        return None
+    show = Printer([core, *formulas_of(premises)]).show
+    each = ", ".join(map(show, formulas_of(premises) or variables_of(premises)))
+    return show(_chance_of_failure(confidence)) + f" on {name}" * bool(name) + f" for each {each}" * bool(each)
+
+
+def _chosen(formula: Term) -> Iterator[Term]:
+    premises, core = strip(formula)
+    yield from variables_of(premises)
+    for part in core.args if core.head is s.AND else ():
+        yield from _chosen(part)
+
+
+def _parts(term: Term, unfold: bool) -> Iterator[Term]:
+    seen, pending = set(), [term]
+    while pending:
+        if (part := pending.pop()) not in seen:
+            seen.add(part)
+            yield part
+            opens = unfold and isinstance(part.head, Definition) and any(arg.type.is_function for arg in part.args)
+            inner = [open_binder(part)[1]] if part.kind is Kind.LAMBDA else [unfolded(part)] if opens else part.args
+            pending += reversed(inner)
+
+
+def _is_call_of(term: Term, functions: Sequence[Term]) -> bool:
+    return term.kind is Kind.APPLY and spine(term)[0] in functions
+
+
+def _summed_over(term: Term, sample: Term) -> Term | None:
+    """The sample, or the part of it, whose points a sum runs through."""
+    if term.head is not s.SUM:
+        return None
+    index, body = open_binder(term.args[1])
+    calls = [part for part in subterms(body) if part.kind is Kind.APPLY and part.args[1] == index]
+    return next((call.args[0] for call in calls if call.args[0].free == {sample} and not call.loose), None)
