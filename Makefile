@@ -22,6 +22,7 @@ report: $(VENV)/.installed
 
 bench: $(VENV)/.installed
 	$(BIN)/python benchmarks/cold_check.py
+	$(BIN)/python benchmarks/library.py
 	$(BIN)/python benchmarks/one_line.py
 	$(BIN)/python benchmarks/screening.py
 

@@ -1,3 +1,5 @@
+import os
+import tempfile
 import textwrap
 from pathlib import Path
 
@@ -7,6 +9,14 @@ from typer.testing import CliRunner
 import pbverify
 from pbverify.cli.commands import app
 from pbverify.language.modules import Loader
+
+
+def pytest_configure(config):
+    """The tests start with an empty cache, which their workers share."""
+    if not hasattr(config, "workerinput"):
+        folder = tempfile.TemporaryDirectory()
+        config.add_cleanup(folder.cleanup)
+        os.environ["PBVERIFY_CACHE"] = folder.name
 
 
 @pytest.fixture(scope="session")

@@ -34,6 +34,12 @@ from .toolbox import Unavailable
 
 _CALLS_IF_NAMED, _CALLS_UNASKED = 1500, 300  # of the solver, by analysis, in one step
 _ANALYSIS_SECONDS = 30  # a backstop
+# Each is tried on an obligation that mentions all these symbols.
+_DOMAIN_LEMMAS = {
+    "finite_range": {"not", "for all", "real"},
+    "empirical_risk_range": {"Rhat"},
+    "risks_fit": {"Rhat", "R"},
+}
 
 
 class Library(Protocol):
@@ -72,6 +78,7 @@ class Reason:
 class Justifier:
     def __init__(self, library: Library, scope: Scope) -> None:
         self.uses: dict[str, None] = {}
+        self.defined_by: Citations = ()
         self.found: list[str] = []  # the outlines of the proofs that analysis found
         self._library, self._scope = library, scope
         self._provers: dict[frozenset[Definition], Prover] = {}
@@ -236,7 +243,8 @@ class Justifier:
     def discharge(self, obligation: Term, reason: Reason, place: Place) -> Theorem:
         prover = self.prover()
         notes: list[str] = []
-        for cited in dict.fromkeys([reason.cited, ()] if reason.is_for_domains else [(), reason.cited]):
+        attempts = [reason.cited, ()] if reason.is_for_domains else [(), reason.cited]
+        for cited in dict.fromkeys([*attempts, (*reason.cited, *self._for_domains(obligation, place))]):
             with self.searching(prover, notes):
                 if theorem := prover.prove(obligation, place.context, cited):
                     return theorem
@@ -245,9 +253,17 @@ class Justifier:
         need, context = prover.trail.stuck or (obligation, place.context)
         show = self._shower(place, need)
         example = falsify(need, context.hypotheses, place.scope, self._library.search)
-        verdict = f"fails{_at(example)}" if example is not None else "does not follow from what is known there"
+        verdict = (
+            f"fails{_at(example)}" if example is not None else "could not be shown there; name a lemma that gives it"
+        )
         message = f"a term may have no value: it needs `{show(need)}`, which {verdict}"
         raise StepFailed("undefined", "; ".join([message, *notes[:1]]), shown_false=example is not None)
+
+    def _for_domains(self, obligation: Term, place: Place) -> Citations:
+        """What usually shows that a term has a value: the theorem's `defined by`, and a few lemmas of the library."""
+        mentioned = {part.head.name for part in subterms(obligation) if part.kind is Kind.SYMBOL}
+        claims = [place.scope.claims.get(name) for name, signs in _DOMAIN_LEMMAS.items() if mentioned >= signs]
+        return (*self.defined_by, *[Citation(self._library.fact(claim)) for claim in claims if claim and claim.shipped])
 
     def _explain(self, goal: Term, prover: Prover, reason: Reason, place: Place, notes: list[str]) -> StepFailed:
         trail = prover.trail

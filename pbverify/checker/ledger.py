@@ -8,7 +8,16 @@ from dataclasses import dataclass
 from ..kernel import symbols as s
 from ..kernel.rules import Definition
 from ..kernel.terms import Kind, Term, subterms
-from ..language.logic import Confidence, as_confidence, formulas_of, open_binder, strip, unfolded, variables_of
+from ..language.logic import (
+    Confidence,
+    as_confidence,
+    formulas_of,
+    is_sample,
+    open_binder,
+    strip,
+    unfolded,
+    variables_of,
+)
 from ..language.polynomials import collected
 from ..language.printer import Printer
 from ..language.scope import Claim
@@ -38,7 +47,7 @@ def ledger_of(claim: Claim, events: Sequence[tuple[str, Term]], uses: Sequence[s
     """`events` are the named steps of the proof that hold with some probability, and `uses` the results it names."""
     outer, core = strip(claim.conclusion)
     confidence = as_confidence(core)
-    if confidence is None:
+    if confidence is None or not any(map(is_sample, subterms(confidence.distribution))):
         return None
     sample, event = open_binder(confidence.event)
     show = Printer([claim.conclusion, event]).show
@@ -48,6 +57,9 @@ def ledger_of(claim: Claim, events: Sequence[tuple[str, Term]], uses: Sequence[s
     inside = [bound.name for bound in _chosen(event)]
     sums = [(part.args[0], source) for part in _parts(event, unfold=True) if (source := _summed_over(part, sample))]
     spent = [text for name, formula in dict.fromkeys(events) if (text := _cost(name, formula))]
+    # An event that only gathers those before it costs nothing more.
+    gathers = len(spent) > 1 and spent[-1].startswith(f"{show(_chance_of_failure(confidence))} on ")
+    spent = spent[:-1] if gathers and spent[0].split(" on ")[0] != spent[-1].split(" on ")[0] else spent
     sources = [name for name in uses if name in claim.scope.claims and _is_likely(claim.scope.claims[name])]
     return Ledger(
         fixed=tuple(map(show, fixed)),

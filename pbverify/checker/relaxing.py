@@ -22,7 +22,7 @@ from ..screening import points
 from ..screening.batches import Reals, Unsupported
 from ..screening.floats import Screen
 from ..worlds.posteriors import prior_of
-from .analysis.abstraction import is_about_reals
+from .analysis.abstraction import is_analytic_throughout
 from .analysis.calculus import slope_of, zeros
 from .analysis.polynomials import quotient
 from .analysis.settings import Setting, Workshop
@@ -30,6 +30,7 @@ from .prover import GaveUp
 
 _POINTS = 3000
 _MOST_TRIED = 400
+_NOISE = 1e-14
 _FACTORS = [Fraction(k) for k in "1 2 1/2 4 1/4 8 3 3/2 1/3 2/3 3/4 6 1/10 12 1/20 20".split()]  # noqa: SIM905
 
 
@@ -97,7 +98,7 @@ class Judged:
         conditions = [condition for condition in conditions if condition not in self.claim.hypotheses]
         if any(x.type != REAL for x in [*free, *inner]) or self.risk not in core.free:
             return
-        if not all(is_about_reals(formula) for formula in [core, *conditions, *formulas_of(premises)]):
+        if not all(is_analytic_throughout(formula) for formula in [core, *conditions, *formulas_of(premises)]):
             return
         options = [self._values(x, core, [*conditions, *formulas_of(premises)], x in inner) for x in [*free, *inner]]
         found = 0
@@ -106,7 +107,7 @@ class Judged:
             instance = [substitute(formula, values) for formula in [core, *conditions, *formulas_of(premises)]]
             with suppress(Unsupported):
                 margins = self._at(instance[0])
-                if not (margins < 0).any() and all((self._at(formula) < 0).all() for formula in instance[1:]):
+                if not (margins < -_NOISE).any() and all((self._at(formula) < 0).all() for formula in instance[1:]):
                     fixed = {x: values[x] for x in free}
                     yield Relaxation(
                         bound=bound,

@@ -69,6 +69,7 @@ class Result:
     text: tuple[str, ...] = ()  # the statement as it was understood
     notes: tuple[str, ...] = ()
     found: tuple[str, ...] = ()  # in outline, the proofs that analysis found for its steps
+    warnings: tuple[str, ...] = ()
     ledger: Ledger | None = None
     search: Searched | None = None  # the search for a counterexample, if there was one
 

@@ -13,13 +13,14 @@ from ..kernel import rules
 from ..kernel.definedness import Domains
 from ..kernel.errors import KernelError
 from ..kernel.rules import Definition, Postulate, Theorem
-from ..kernel.terms import Term, subterms
+from ..kernel.symbols import LE, LT
+from ..kernel.terms import Kind, Term, subterms
 from ..language.declarations import DefinitionSite
 from ..language.elaborate import UnknownName
 from ..language.examples import Witness
-from ..language.logic import Assumed, Defined
+from ..language.logic import Assumed, Defined, conjuncts, in_order, strip
 from ..language.modules import AXIOMS, Loader, Module, deep_recursion
-from ..language.printer import Printer
+from ..language.printer import Printer, show, show_type
 from ..language.scope import Claim, Scope
 from ..language.source import InputError, Span
 from ..search.options import FOR_A_STATEMENT, FOR_THE_LIBRARY, Plan, Search, Searched
@@ -37,6 +38,7 @@ from .records import Records
 from .refuting import refute
 from .results import Problem, Result, StepFailed
 from .scoping import Timeline
+from .shapes import spine
 from .steps import ADMITTED, ProofRunner
 from .toolbox import Toolbox
 
@@ -268,18 +270,31 @@ class Session:
             axioms=self._axioms(rests_on or ()),
             text=tuple(printer.statement(claim.premises, claim.conclusion)),
             notes=claim.notes,
+            warnings=tuple(_second_ranges(claim)),
         )
 
     def _statement_is_defined(
         self, claim: Claim, justifier: Justifier, runner: ProofRunner, place: Place
     ) -> Theorem | None:
         reason = justifier.reason(claim.defined_by and claim.defined_by[0], claim.statement, place)
+        justifier.defined_by = reason.cited
         try:
             return justifier.require_defined(claim.statement, replace(reason, is_for_domains=True), place)
         except (StepFailed, KernelError) as failure:
             with runner.reporting(_undefined_line(claim, justifier, reason, place)):
                 raise failure
         return None
+
+
+def _second_ranges(claim: Claim) -> Iterator[str]:
+    """A theorem that gives a standing function a range of its own most likely means to be rid of the standing one."""
+    standing = [condition for conditions in claim.scope.givens.values() for condition in conditions]
+    for hypothesis in [hypothesis for hypothesis in claim.hypotheses if hypothesis not in standing]:
+        limits = [part for part in conjuncts(strip(hypothesis)[1]) if part.head in (LE, LT)]
+        limited = {spine(side)[0] for limit in limits for side in limit.args if side.kind is Kind.APPLY}
+        for given in [given for given in in_order(limited) if claim.scope.givens.get(given)]:
+            condition = show(claim.scope.givens[given][0])
+            yield f"`{condition}` is assumed as well; `fix {given.name} : {show_type(given.type)}` does without it"
 
 
 def _inside(claim: Claim) -> Place:

@@ -129,7 +129,8 @@ class ProofRunner:
             return rules.assume(formula)
         if step.proof:
             return self.run(step.proof, formula, frame.place) or rules.assume(formula)
-        return self._attempt(span, formula, reason, frame)
+        # An equal formula may have other names for its bound variables, and the step's own are the ones to keep.
+        return rules.transport(rules.reflexivity(formula), self._attempt(span, formula, reason, frame))
 
     def _let(self, frame: Frame, step: Block) -> None:
         frame.place = replace(frame.place, scope=elaborate_let(step.head, frame.place.scope))
@@ -140,6 +141,12 @@ class ProofRunner:
 
     def _have_instance(self, frame: Frame, step: Block) -> None:
         self._note(frame, self._instance(frame, step), step.head.word)
+
+    def _have_each(self, frame: Frame, step: Block) -> None:
+        label, binders, reason = step.head
+        premises, scope = elaborate_binders(binders, frame.place.scope)
+        formula = close(premises, self._justifier.conclusion_of(reason, s.TRUE, replace(frame.place, scope=scope)))
+        self._note(frame, self._attempt(step.head.span, formula, reason, frame), label.word)
 
     def _note(self, frame: Frame, theorem: Theorem, label: str) -> None:
         frame.know(theorem, label)

@@ -20,7 +20,7 @@ _MEMBERS = {
 }
 _STEPS = frozenset(
     ["fix", "assume", "let", "have", "conclude", "conclude_from", "admit", "admit_goal", "on_event", "on_events"]
-) | {"have_instance", "on_instance", "choose", "obtain", "take", "case", "derive", "optimize"}
+) | {"have_instance", "have_each", "on_instance", "choose", "obtain", "take", "case", "derive", "optimize"}
 _STEPS_WITH_PROOFS = frozenset(["have", "on_event", "case", "obtain"])
 _MAX_PROOF_DEPTH = 40
 

@@ -100,6 +100,12 @@ def elaborate_binders(
         premises += map(Fixed, new)
         scope = scope.bind_variables(new)
         if item.kind != "NAME":
+            if new and len(item.children) == 3 and item[2].kind == "NAME" and item[2].word not in scope.names:
+                other = item[2].word
+                raise UnknownName(
+                    item[2],
+                    f"unknown name `{other}`; if it is new too, write `{new[0].name}, {other}, {item.span.text}`",
+                )
             condition = elaborate(item, scope, BOOL)
             premises.append(Assumed(condition))
             if new and not types:
@@ -180,6 +186,8 @@ def _call(node: Node, scope: Scope, expected: Type | None) -> Term:
     if meaning is None:
         advice = _OTHER_NOTATIONS.get(head.word) or suggestion(head.word, scope.names)
         raise UnknownName(head, f"unknown name `{head.word}`{advice}")
+    if head.kind == "indexed" and head.word in ("min", "max"):
+        raise head.error(f"over a range, write `{'inf' if head.word == 'min' else 'sup'}[j < k](...)`")
     settings = settings_of(head) if head.kind == "indexed" else {}
     if isinstance(meaning, Term):
         if settings:

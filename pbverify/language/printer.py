@@ -161,7 +161,8 @@ class Printer:
             left, sign, right = args[0], "<<", args[1]
         else:
             return None
-        if (confidence := as_confidence(term)) and is_sample(confidence.distribution):
+        confidence = as_confidence(term)
+        if confidence and (is_sample(confidence.distribution) or confidence.distribution.type.args[0].is_pair):
             return None
         return f"{self.show(left, _SUM)} {sign} {self.show(right, _SUM)}"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from functools import partial
+from functools import lru_cache, partial
 
 from flint import arb, fmpq
 
@@ -34,6 +34,7 @@ def _ends(x: Number) -> tuple[fmpq, fmpq]:
     return low, high
 
 
+@lru_cache(maxsize=4096)
 def _bracket(arithmetic: Arithmetic, q: Number, c: Number) -> tuple[Number, Number]:
     """kl(q, .) rises on [q, 1], so each point at which its comparison with c is certain moves one end."""
     if arithmetic.equal(q, ONE) or arithmetic.equal(c, ZERO):
@@ -58,13 +59,18 @@ def _bracket(arithmetic: Arithmetic, q: Number, c: Number) -> tuple[Number, Numb
         p = p if between(p) else _rational(arithmetic.combine(operator.add, low, high) / 2)
         if not between(p):
             break
-        step = _rational(probe(p) * arithmetic.inexact(p * (1 - p)) / (arithmetic.inexact(p) - heads))
-        p = _rational(arithmetic.inexact(p - step))
-        if abs(step) < (width := p * fmpq(1, 2) ** (arithmetic.bits - 16)):
-            for near in (p - width, p + width):
-                if between(near):
-                    probe(near)
+        excess = probe(p)
+        if not (excess < 0 or excess > 0):
             break
+        step = _rational(excess * arithmetic.inexact(p * (1 - p)) / (arithmetic.inexact(p) - heads))
+        p = _rational(arithmetic.inexact(p - step))
+        if abs(step) < p * fmpq(1, 2) ** (arithmetic.bits - 16):
+            break
+    # Step out from the last point until the sign is certain on each side.
+    for exponent in range(arithmetic.bits - 8, 0, -12):
+        for near in [p * (1 + side * fmpq(1, 2) ** exponent) for side in (-1, 1)]:
+            if between(near):
+                probe(near)
     return low, high
 
 

@@ -127,8 +127,7 @@ def _proofs(
         return
     bounds = [(module, bound) for module in modules for bound in module.claims if not bound.expected]
     found = [(module, relaxation) for module, bound in bounds for relaxation in judged.relaxations(bound)]
-    # The nearest bound is the likeliest parent, and one that is solved for the risk is the easiest to use.
-    for module, relaxation in sorted(found, key=lambda pair: (not pair[1].is_explicit, round(pair[1].slack, 6))):
+    for module, relaxation in sorted(found, key=lambda pair: (*_rank(pair[1]), len(pair[0].uses))):
         show = Printer([relaxation.event, *relaxation.conditions], claim.scope.usual_type).show
         outer, inner = (_brackets(_assignments(values)) for values in (relaxation.values, relaxation.inner))
         proof = ["proof", *[f"  have {show(condition)}" for condition in relaxation.conditions]]
@@ -136,6 +135,11 @@ def _proofs(
         proof += ["    fix Q << P", "    have 0 <= R(Q) <= 1  by risk_range"]
         proof += ["    have 0 <= Rhat(Q, S) <= 1  by empirical_risk_range"]
         yield module, relaxation, [*proof, f"    conclude by analysis, good{inner}", "qed"]
+
+
+def _rank(relaxation: Relaxation) -> tuple[int, bool, float]:
+    """The nearest bound is the likeliest parent, and one that is solved for the risk is the easiest to use."""
+    return len(relaxation.inner), not relaxation.is_explicit, round(relaxation.slack, 6)
 
 
 def _assignments(values: dict[Term, Term]) -> list[str]:

@@ -186,6 +186,7 @@ def _result(result: Result, verbose: bool) -> Iterator[RenderableType]:
         yield _indented("\n".join(result.text), "cyan")
     if leans_on := [name for name in dict.fromkeys([*result.assumes, *result.cites]) if name != result.name]:
         yield _indented(f"rests on {', '.join(leans_on)}")
+    yield from (_indented(f"Warning: {warning}.", "yellow") for warning in result.warnings)
     if result.ledger:
         yield _indented(
             "\n".join("; ".join(part) for part in (result.ledger.lines[:2], result.ledger.lines[2:])), "dim"

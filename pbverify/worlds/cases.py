@@ -97,7 +97,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Curve:
-    """A real function of a real, by its formula."""
+    """A function of a real, by its formula."""
 
     SHAPES: ClassVar[int] = 6
     formula: Term
@@ -107,6 +107,14 @@ class Curve:
         x = variable("x", REAL)
         shapes = [s.ZERO, x, s.NEG(x), s.MUL(x, x), s.NEG(s.MUL(x, x)), s.IF(s.LE(x, s.ZERO), s.ZERO, s.ONE)]
         return cls(abstract(x, s.ADD(shapes[shape], number(by)) if by else shapes[shape]))
+
+    @classmethod
+    def on_the_plane(cls, result: Type) -> list[Curve]:
+        """Functions of two reals, or sets of pairs of them. All are convex, which trying values could not confirm."""
+        x, y = variable("x", REAL), variable("y", REAL)
+        gap = s.SUB(y, x)
+        bodies = [s.MUL(gap, gap), gap, s.MUL(x, x), s.ZERO] if result == REAL else [s.TRUE, s.TRUE, s.LE(x, s.ONE)]
+        return [cls(abstract(x, abstract(y, body))) for body in bodies]
 
     @cached_property
     def _function(self) -> Any:

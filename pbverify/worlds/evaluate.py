@@ -58,7 +58,7 @@ class Evaluator:
         self._tries, self._credulous, self._thorough = tries or {}, credulous, thorough
         self._compiled: dict[tuple[Term, Binders], Code] = {}
         self._tallies: dict[Term, Code] = {}
-        self.work = 0
+        self.work, self._is_crowded = 0, False
 
     def value(self, term: Term, values: Mapping[Term, Value], binders: Binders = ()) -> Value:
         """Raises `Undefined` if the term has no value here. `binders` are the variables that `tries` may mention."""
@@ -212,10 +212,11 @@ class Evaluator:
         return run
 
     def _forall(self, bound: Term, body: Term, binders: Binders) -> Code:
+        width = self._width(bound, body)
         function = self._function(bound, body, binders)
         cases, complete = self._range(bound, body, binders), True
         if cases is None:
-            cases, complete = self._candidates(bound, binders), self._credulous
+            cases, complete = self._candidates(bound, binders, width), self._credulous
         prior = posteriors.prior_of(bound, body) if self._thorough else None
         certify = prior and self._every_posterior(bound, prior, body.args[1], function)
 
@@ -227,6 +228,14 @@ class Evaluator:
             return _or_unknown(certify, environment) if certify else None
 
         return run
+
+    def _width(self, bound: Term, body: Term) -> int | None:
+        """How many of the world's candidates to try. The work grows as a power with each `for all` over the reals."""
+        if bound.type != REAL:
+            return None
+        if sum(part.head is s.FORALL and part.args[0].type.args[0] == REAL for part in subterms(body)) > 2:
+            self._is_crowded = True
+        return 0 if self._is_crowded else None
 
     def _every_posterior(self, posterior: Term, prior: Term, claim: Term, function: Code) -> Code:
         parts, prior_code = posteriors.separate(posterior, prior, claim), self._compile(prior, ())
@@ -277,7 +286,9 @@ class Evaluator:
             return lambda environment: [outcome for outcome, _ in support(environment).weighted]
         return None
 
-    def _candidates(self, bound: Term, binders: Binders) -> Callable[[Environment], Iterable[Value]]:
+    def _candidates(
+        self, bound: Term, binders: Binders, width: int | None = None
+    ) -> Callable[[Environment], Iterable[Value]]:
         type_ = bound.type
         tries = [self._placed(term, binders) for term in self._tries.get(bound.name, ()) if term.type == type_]
         codes = [self._compile(term, binders) for term in tries if term is not None]
@@ -285,7 +296,7 @@ class Evaluator:
         if type_.is_dist and self.world.size(type_.args[0]) <= 64:
             usual = [Distribution(((x, ONE),)) for x in self.world.every(type_.args[0])]
         offered = self.world.candidates
-        return lambda environment: [*usual, *[code(environment) for code in codes], *offered.get(type_, ())]
+        return lambda environment: [*usual, *[code(environment) for code in codes], *offered.get(type_, ())[:width]]
 
     def _placed(self, term: Term, binders: Binders) -> Term | None:
         """A term to try, with its stand-ins replaced by the bound variables of those names."""

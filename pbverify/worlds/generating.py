@@ -78,7 +78,10 @@ def generate(pick: Pick, claim: Statement, many_samples: bool = False, writable:
     """
     sizes = [size for size in _SIZES if size > 1 or not many_samples]
     carriers = carriers_for(claim.statement, {type_: pick(sizes) for type_ in type_variables_in(claim.statement)})
-    candidates: dict[Type, list[Value]] = {NAT: list(range(6)), REAL: [rational(x) for x in _reals((None, None))[:14]]}
+    candidates: dict[Type, list[Value]] = {
+        NAT: list(range(6)),
+        REAL: [rational(x) for x in [*_reals((None, None))[:10], 2, 3, 4, 5]],
+    }
     world = World(carriers, candidates)  # type: ignore[arg-type]
     for type_ in _quantified_types(claim.statement):
         if type_ not in candidates and world.size(type_) == float("inf"):
@@ -110,7 +113,10 @@ def _sampling(pick: Pick, parameter: Term, claim: Statement, world: World, many_
     """For the D and the n of a claim about `S ~ D^n`."""
     confidence = as_confidence(claim.conclusion)
     if confidence is None or not is_sample(confidence.distribution):
-        return None
+        # A draw in two stages is listed in full, so its samples must be short.
+        return (
+            pick((1, 2)) if confidence and parameter.type == NAT and parameter in confidence.distribution.free else None
+        )
     source, size = confidence.distribution.args
     if parameter == size:
         return pick(_LARGE_SAMPLES if many_samples else _SMALL_SAMPLES)
@@ -179,6 +185,8 @@ def _value(pick: Pick, type_: Type, world: World, reals: Sequence[Fraction]) -> 
         return OfSample(several(type_.args[1]), tuple(world.every(domain.args[1])))
     if type_.args == (REAL, REAL):
         return Curve.shifted(pick(range(Curve.SHAPES)), pick(reals))
+    if domain == REAL and type_.args[1].args in ((REAL, REAL), (REAL, BOOL)) and type_.args[1].is_function:
+        return pick(Curve.on_the_plane(type_.args[1].args[1]))
     if domain == REAL:
         return Step(rational(pick(_reals((None, None)))), *(several(type_.args[1]) * 2)[:2])
     return Constant(_value(pick, type_.args[1], world, reals))

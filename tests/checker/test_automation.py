@@ -54,3 +54,21 @@ def test_the_step_closes(last, text):
 )
 def test_a_method_does_not_close_a_false_step(last, text):
     assert last(f"theorem t; {text}; qed").statement == "undecided"
+
+
+def test_a_step_about_kl_of_the_risks_is_defined_unasked(last):
+    text = "use seeger; theorem t; fix Q, S in D^n; kl(Rhat(Q, S), R(Q)) >= 2*(R(Q) - Rhat(Q, S))^2; proof"
+    assert last(f"{text}; conclude by pinsker, risks_fit; qed").statement == "proved"
+    assert last(f"{text.replace(' in D^n', '')}; qed").problems[0].code == "undefined"
+
+
+def test_a_second_range_for_the_loss_gets_a_warning(last):
+    text = "use learning; theorem t; fix {}b; assume for all h, z: loss(h, z) <= b; for all h: R(h) <= b; proof; qed"
+    assert "0 <= loss(h, z) <= 1` is assumed as well" in last(text.format("")).warnings[0]
+    assert not last(text.format("loss : H -> Z -> Real, ")).warnings
+
+
+def test_an_instance_of_a_theorem_cannot_look_ahead(last):
+    text = "use linear; theorem t; fix P, 0 < delta < 1; with probability 1 - delta over S, for all Q << P: R(Q) <= 0"
+    result = last(f"{text}; proof; on the event good: by linear_bound[lambda = 1 + KL(Q, P)]; qed")
+    assert [problem.code for problem in result.problems] == ["scope"]

@@ -1,9 +1,13 @@
-"""The verdicts on the two notes."""
+"""The verdicts on the library."""
 
+import math
 import re
+from fractions import Fraction
 
 import pytest
+from flint import arb
 
+import pbverify
 from pbverify.checker.facts import Context
 from pbverify.checker.justify import Justifier, Place, Reason
 from pbverify.checker.scoping import Timeline
@@ -15,6 +19,11 @@ PROVED = """
     optimal_lambda vote_factor_two vote_bound multiclass_vote_factor_two excess_risk_set conditioned_kl localized_bound
     region_union_bound tilt_is_distribution tilt_expansion gibbs_variational tilt_kl tilt_tradeoff
     gibbs_posterior_bound square_root_bound_budget square_root_bound_grid product_formula jensen_exp jensen_log
+    hoeffding chernoff_kl occam pinsker refined_pinsker comparator_bound seeger seeger_xi mcallester
+    localized_mcallester catoni catoni_uniform relaxed_kl pac_bayes_lambda best_lambda pac_bayes_lambda_tuned
+    quadratic split_prior monte_carlo
+    bernstein unexpected_bernstein split_kl fast_rate localized_prior disintegrated chi_square time_uniform
+    vote_first_order vote_tandem c_bound c_bound_empirical vote_cantelli xi_bound bernoulli_reduction ville
 """
 PITFALLS = {
     "square_root_bound_as_printed": ("invalid", ["scope"]),
@@ -25,6 +34,19 @@ PITFALLS = {
     "vote_never_worse": ("none", []),
     "fast_rate_from_restriction": ("none", []),
 }
+FAULTY_LINES = {
+    "split_prior_counting_all": ("false-step", "have m + n = n"),
+    "two_events_one_delta": ("false-step", "on the events up, down"),
+    "catoni_tuned_for_free": ("scope", "choose c = tuned"),
+    "refined_pinsker_for_all": ("false-step", "conclude by refined_pinsker"),
+    "sign_keeps_covariance": ("false-step", "have E[x ~ P](y(x)*f1(x))*E[x ~ P](y(x)*f2(x)) ="),
+    "one_tail_for_a_square": ("false-step", "conclude by good"),
+    "square_of_mean": ("false-step", "conclude by cauchy_schwarz"),
+    "tandem_with_one_kl": ("false-step", "have once:"),
+    "reversed_kl": ("false-step", "have KL(Q, P) = KL(P, Q)"),
+    "jensen_reversed": ("false-step", "<= E[h ~ P](log(exp(g(h)))) by jensen_log"),
+}
+PITFALLS |= {name: ("invalid", [code]) for name, (code, _) in FAULTY_LINES.items()}
 
 
 @pytest.mark.parametrize("name", PROVED.split())
@@ -38,8 +60,52 @@ def test_the_claim_is_proved_from_the_axioms_alone(library, name):
 def test_only_the_pitfalls_are_not_proved(library):
     faulted = {r.name: r for r in library.results if r.statement != "proved"}
     assert {name: (r.derivation, [p.code for p in r.problems]) for name, r in faulted.items()} == PITFALLS
-    assert {result.statement for result in faulted.values()} == {"refuted"}
+    assert [name for name, result in faulted.items() if result.statement != "refuted"] == ["tandem_with_one_kl"]
     assert library.ok
+
+
+@pytest.mark.parametrize("name", FAULTY_LINES)
+def test_a_mistake_fails_at_its_own_line(library, name):
+    assert library[name].problems[0].source.startswith(FAULTY_LINES[name][1])
+
+
+@pytest.mark.parametrize(
+    ("name", "field", "value"),
+    [
+        ("catoni", "fixed", ("D", "loss", "n", "P", "c", "delta")),
+        ("catoni_uniform", "chosen", ("Q", "c")),
+        ("pac_bayes_lambda", "chosen", ("Q", "lambda")),
+        ("hoeffding", "chosen", ()),
+        ("split_prior", "chosen", ("prior(fst(samples))", "Q")),
+        ("split_prior", "counted", ("n points of snd(samples)",)),
+        ("time_uniform", "counted", ("t points of S",)),
+        ("split_kl", "spent", ("delta/2 on up", "delta/2 on down")),
+        ("region_union_bound", "spent", ("delta/k for each j < k",)),
+        ("localized_bound", "spent", ("all on the event of linear_bound",)),
+        ("monte_carlo", "allowed", "delta + delta'"),
+    ],
+)
+def test_the_ledger(library, name, field, value):
+    assert getattr(library[name].ledger, field) == value
+    assert pbverify.show(name).ledger == library[name].ledger
+
+
+def test_xi_is_below_its_bound_up_to_ten_thousand():
+    """In Arb, from the identity xi(n) = 1 + the sum of n!/((n - k)! n^k) over k = 1, ..., n."""
+    for n in range(2, 10_001):
+        total, term, k = arb(1), arb(1), 0
+        while k < n and not term * n < 1e-3:
+            term, k = term * (n - k) / n, k + 1
+            total += term
+        assert total + term * (n - k) < 2 * arb(n).sqrt()  # the terms fall, so this covers those that are left
+
+
+@pytest.mark.parametrize("n", [1, 2, 7, 50])
+def test_xi_is_the_sum_that_the_literature_means(check, n):
+    exact = sum(math.comb(n, k) * Fraction(k, n) ** k * Fraction(n - k, n) ** (n - k) for k in range(n + 1))
+    assert exact == 1 + sum(Fraction(math.perm(n, k), n**k) for k in range(1, n + 1))
+    (value,) = check(f"use binomial\nexample e\n  value x: xi({n})").examples[0].values
+    assert Fraction(value.lower) <= exact <= Fraction(value.upper)
 
 
 def test_the_list_of_axioms_stays_short(library):
@@ -85,6 +151,8 @@ def test_the_square_root_counterexample(library):
         ("foundations/concentration", "0 <= X(x) <= 1", "0 <= X(x) <= 2", "hoeffding_lemma"),
         ("foundations/probability", "  assume for all x in P: X(x) >= 0\n", "", "markov"),
         ("classification/votes", "2*", "1.9*", "multiclass_vote_factor_two"),
+        ("bounds/single", "log(1/(delta*P(h)))", "log(1/delta)", "occam"),
+        ("bounds/catoni", "log(2*sqrt(n)/delta))/n))/(1", "log(sqrt(n)/delta))/n))/(1", "catoni_uniform"),
         ("localization/regions", "log(k/delta)", "log(1/delta)", "region_union_bound"),
         ("localization/regions", "+ log(1/P(A))", "+ log(P(A))", "conditioned_kl"),
         ("localization/square_root", "KL(Q, P) <= C", "KL(Q, P) <= 2*C", "square_root_bound_budget"),

@@ -110,3 +110,17 @@ def test_a_real_process_copes_with_an_ascii_terminal(tmp_path):
 def test_importing_the_package_loads_no_engine():
     script = "import sys, pbverify.cli; print(sorted({'sympy', 'z3', 'hypothesis', 'flint'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
+
+
+def test_list_and_show_find_a_result(run):
+    assert "vote_tandem" in run("list", "tandem", "PAIRS").stdout
+    assert "seeger" in [entry["name"] for entry in json.loads(run("list", "--json").stdout)["results"]]
+    shown = run("show", "mcallester").stdout
+    assert all(part in shown for part in ("use seeger", "R(Q) <= Rhat(Q, S) + sqrt(", "fixed before the sample", "qed"))
+    assert "requires Q << P" in run("show", "KL").stdout
+    assert "did you mean `mcallester`" in run("show", "macallester").stderr
+
+
+def test_an_unknown_name_in_a_proof_suggests_the_near_ones(run):
+    Path("t.proof").write_text("theorem t\n  true\nproof\n  conclude by bernstien\nqed")
+    assert "did you mean `bernstein` (add `use variance`)" in run("check", "t.proof").stderr

@@ -19,7 +19,7 @@ def no_hurry(monkeypatch):
     """A busy machine must not change a verdict here."""
     monkeypatch.setattr(proving, "PROOF_SECONDS", 60)
     monkeypatch.setattr(judging, "PROOF_SECONDS", 120)
-    monkeypatch.setattr(judging, "ATTEMPT_SECONDS", 60)
+    monkeypatch.setattr(judging, "ATTEMPT_SECONDS", 20)
 
 
 def outcome(answer):

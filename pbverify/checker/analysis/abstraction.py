@@ -51,6 +51,11 @@ def is_about_reals(formula: Term) -> bool:
     return all(unknown.type == REAL for unknown in _unknowns(formula)) and not _compares_others(formula)
 
 
+def is_analytic_throughout(formula: Term) -> bool:
+    """Whether its only unknowns are its variables."""
+    return is_about_reals(formula) and all(x.kind is Kind.VARIABLE or x.head is s.TO_REAL for x in _unknowns(formula))
+
+
 def _compares_others(term: Term) -> bool:
     if term.head in (s.EQ, s.IF) and term.args[1].type not in (REAL, BOOL):
         return True
