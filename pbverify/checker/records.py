@@ -13,7 +13,6 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from .. import __version__
 from ..language.modules import LIBRARY
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -40,7 +39,7 @@ class Records:
 
     @cached_property
     def _key(self) -> str:
-        digest = hashlib.sha256(__version__.encode())
+        digest = hashlib.sha256()  # the version is in `__init__.py`
         for root, patterns in ((_PACKAGE, ("*.py", "*.lark")), (LIBRARY, ("*.proof",))):
             for path in sorted(path for pattern in patterns for path in root.rglob(pattern)):
                 digest.update(f"\0{path.relative_to(root).as_posix()}\0".encode() + path.read_bytes())

@@ -98,7 +98,8 @@ class Judged:
         conditions = [condition for condition in conditions if condition not in self.claim.hypotheses]
         if any(x.type != REAL for x in [*free, *inner]) or self.risk not in core.free:
             return
-        if not all(is_analytic_throughout(formula) for formula in [core, *conditions, *formulas_of(premises)]):
+        forms = map(self._shop.normalizer.form, [core, *conditions, *formulas_of(premises)])
+        if not all(map(is_analytic_throughout, forms)):
             return
         options = [self._values(x, core, [*conditions, *formulas_of(premises)], x in inner) for x in [*free, *inner]]
         found = 0

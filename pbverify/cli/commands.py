@@ -1,5 +1,6 @@
 """The commands. Exit status: 0 all is proved or as expected, 1 a finding, 2 bad input or usage."""
 
+import os
 from typing import Annotated, NoReturn
 
 import typer
@@ -20,11 +21,19 @@ Budget = Annotated[
     typer.Option(min=0, metavar="SECONDS", help="Search this long, in place of the usual short plan. 0 is no search."),
 ]
 Jobs = Annotated[int, typer.Option(min=1, max=512, help="Search in this many processes.")]
+Workers = Annotated[
+    int | None,
+    typer.Option(min=1, max=512, help="Work in this many processes. By default 1, or up to 4 for the library."),
+]
 Assume = Annotated[list[str] | None, typer.Option(metavar="FORMULA", help="An assumption. It can be repeated.")]
 Show = Annotated[bool, typer.Option("--show", help="Print the proof that was found.")]
 Save = Annotated[str | None, typer.Option(metavar="FILE", help="Write the proof or the witness as a .proof file.")]
 # A formula may start with a minus sign.
 _TAKES_A_FORMULA = {"ignore_unknown_options": True}
+
+
+def _usual_jobs(paths: list[str] | None) -> int:
+    return 1 if paths else min(os.cpu_count() or 1, 4)
 
 
 def _print_version(wanted: bool) -> None:
@@ -48,13 +57,13 @@ def check(
     save: Annotated[str | None, typer.Option(metavar="DIR", help="Write each witness that is found there.")] = None,
     seed: Seed = 0,
     budget: Budget = None,
-    jobs: Jobs = 1,
+    jobs: Workers = None,
 ) -> None:
     """Check the proofs, witnesses and printed figures in .proof files, and search for counterexamples to the rest."""
     from ..report import terminal
 
     with refusing_bad_input(as_json), showing_progress() as status:
-        search = pbverify.Search(seed, budget, jobs, progress=status.detail)
+        search = pbverify.Search(seed, budget, jobs or _usual_jobs(paths), progress=status.detail)
         verification = pbverify.check(*paths or [], progress=status.item, search=search)
         files = [str(path) for path in pbverify.save_witnesses(verification, save)] if save else []
     as_text = terminal.summary(verification, verbose, files if save else None)
@@ -193,7 +202,9 @@ def report(
     from rich.text import Text
 
     with refusing_bad_input(as_json), showing_progress() as status:
-        verification = pbverify.check(*paths or [], progress=status.item)
+        verification = pbverify.check(
+            *paths or [], progress=status.item, search=pbverify.Search(jobs=_usual_jobs(paths))
+        )
         files = [str(path) for path in pbverify.write_report(verification, out)]
     lines = [Text(f"wrote {file}") for file in files] + [Text("The report has findings.")] * (not verification.ok)
     finish({"ok": verification.ok, "files": files} if as_json else lines, verification.ok)

@@ -26,7 +26,7 @@ from .answers import Answer, answer, read_assumptions
 from .proving import vacuity
 from .verification import PathLike, interruptible, open_session
 
-PROOF_SECONDS, ATTEMPT_SECONDS = 11.0, 4.0
+PROOF_SECONDS, ATTEMPT_SECONDS = 16.0, 10.0
 _NAMES = {"Rhat": REAL, "KL": REAL, "n": NAT, "delta": REAL}
 _SPELLED_OUT = {"Rhat": "Rhat(Q, S)", "KL": "KL(Q, P)"}
 _OPENING = ["theorem bound", "  fix P : Dist(H), 0 < delta < 1"]
@@ -134,12 +134,15 @@ def _proofs(
         proof += [f"  on the event good: {show(relaxation.event)}", f"      by {relaxation.bound.name}{outer}"]
         proof += ["    fix Q << P", "    have 0 <= R(Q) <= 1  by risk_range"]
         proof += ["    have 0 <= Rhat(Q, S) <= 1  by empirical_risk_range"]
+        if not relaxation.is_explicit and "risks_fit" in relaxation.bound.scope.claims:
+            proof += ["    have coins_fit(Rhat(Q, S), R(Q))  by risks_fit"]
         yield module, relaxation, [*proof, f"    conclude by analysis, good{inner}", "qed"]
 
 
-def _rank(relaxation: Relaxation) -> tuple[int, bool, float]:
-    """The nearest bound is the likeliest parent, and one that is solved for the risk is the easiest to use."""
-    return len(relaxation.inner), not relaxation.is_explicit, round(relaxation.slack, 6)
+def _rank(relaxation: Relaxation) -> tuple[bool, int, bool, float]:
+    """A bound that the formula touches is the likeliest parent. Of those, the plainest is the easiest to use."""
+    slack = round(relaxation.slack, 6)
+    return slack > 0, len(_settings(relaxation)), not relaxation.is_explicit, slack
 
 
 def _assignments(values: dict[Term, Term]) -> list[str]:

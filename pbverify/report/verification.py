@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from typing import Any
 
+from ..checker.credit import library_results
 from ..checker.results import Derived, Result
 from ..checker.session import Session
 from ..kernel.errors import TooLarge
@@ -97,13 +98,22 @@ def check(*paths: PathLike, progress: Progress | None = None, search: Search | N
     Ctrl-C ends the check, which then returns what it has. Raises `InputError` if a file cannot be read or understood.
     """
     with open_session(search) as session:
-        return _verify(session, session.loader.load_all(paths), progress)
+        modules = session.loader.load_all(paths)
+        known: dict[Claim, Result] = {}
+        try:
+            for claim, result in library_results(session, modules) if session.search.executor and not paths else ():
+                known[claim] = result
+                if progress:
+                    progress(len(known), sum(len(module.claims) for module in modules), claim.name)
+        except KeyboardInterrupt:
+            return Verification(tuple(r for c, r in known.items() if not session.is_axiom(c)), (), (), interrupted=True)
+        return _verify(session, modules, progress, known)
 
 
 def check_text(text: str, name: str = "<text>", search: Search | None = None) -> Verification:
     """Check the text of one `.proof` file. It can `use` the library."""
     with open_session(search) as session:
-        return _verify(session, [session.loader.load_text(text, name)], None)
+        return _verify(session, [session.loader.load_text(text, name)], None, {})
 
 
 def derive(name: str, *paths: PathLike) -> Derivation:
@@ -151,7 +161,9 @@ def interruptible(session: Session, claim: Claim, plan: Plan, witnesses: Sequenc
         return session.unfinished(claim)
 
 
-def _verify(session: Session, modules: Sequence[Module], progress: Progress | None) -> Verification:
+def _verify(
+    session: Session, modules: Sequence[Module], progress: Progress | None, known: dict[Claim, Result]
+) -> Verification:
     witnesses: dict[Claim, list[Witness]] = {}
     for module in dict.fromkeys(used for wanted in modules for used in [*wanted.uses, wanted]):
         for witness in module.witnesses:
@@ -159,12 +171,14 @@ def _verify(session: Session, modules: Sequence[Module], progress: Progress | No
     # A file that only holds a witness is about that witness's claim.
     claims = list(dict.fromkeys(c for m in modules for c in [*m.claims, *[witness.claim for witness in m.witnesses]]))
     examples = [example for module in modules for example in module.examples]
-    verdict_on = cache(lambda claim: interruptible(session, claim, FOR_A_STATEMENT, witnesses.get(claim, [])))
+    verdict_on = cache(
+        lambda claim: known.get(claim) or interruptible(session, claim, FOR_A_STATEMENT, witnesses.get(claim, []))
+    )
     results = [faulty for module in modules for faulty in session.faulty_definitions(module)]
     axioms, worked = [], []
     items: list[Claim | Example] = [*claims, *examples]
     for done, item in enumerate(items):
-        if progress:
+        if progress and item not in known:
             progress(done, len(items), item.name)
         try:
             if not isinstance(item, Claim):

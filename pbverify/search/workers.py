@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
+from ..allocator import keep_freed_memory
 from .options import Search
 
 T = TypeVar("T")
@@ -24,14 +25,17 @@ def with_workers(search: Search) -> Iterator[Search]:
     if search.executor or search.jobs == 1:
         yield search
         return
-    # Ctrl-C goes to the whole process group, and is for this process to answer.
-    pool = ProcessPoolExecutor(
-        search.jobs, multiprocessing.get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    )
+    pool = ProcessPoolExecutor(search.jobs, multiprocessing.get_context("spawn"), _start_worker)
     try:
         yield replace(search, executor=pool)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    # Ctrl-C goes to the whole process group, and is for the parent to answer.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    keep_freed_memory()
 
 
 def in_order(work: Callable[[T], R], tasks: Iterable[T], search: Search) -> Generator[tuple[T, R], None, None]:

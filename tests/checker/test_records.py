@@ -47,17 +47,12 @@ def test_a_damaged_cache_is_rebuilt(cache, damage):
     assert (again, "log_above_reciprocal" in checked, file.read_bytes()) == (first, True, whole)
 
 
-def test_another_version_has_another_cache(cache, monkeypatch):
-    run()
-    monkeypatch.setattr(records, "__version__", "0.0")
-    assert "log_above_reciprocal" in run()[1]
-
-
-def test_a_change_to_the_library_changes_the_key(tmp_path, monkeypatch):
-    monkeypatch.setattr(records, "LIBRARY", tmp_path)
+@pytest.mark.parametrize(("root", "file"), [("LIBRARY", "one.proof"), ("_PACKAGE", "__init__.py")])
+def test_a_change_to_the_library_or_the_code_changes_the_key(root, file, tmp_path, monkeypatch):
+    monkeypatch.setattr(records, root, tmp_path)
     keys = set()
     for text in ("a", "b"):
-        (tmp_path / "one.proof").write_text(text)
+        (tmp_path / file).write_text(text)
         keys.add(Records()._key)
     assert len(keys) == 2
 
