@@ -3,13 +3,16 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: check test lint report bench clean
+.PHONY: check test test-long lint report bench clean
 
 check: $(VENV)/.installed
 	$(BIN)/pbverify check
 
 test: $(VENV)/.installed-test
 	$(BIN)/pytest -q -n 2 --dist worksteal
+
+test-long: $(VENV)/.installed-test
+	$(BIN)/pytest -q -n 2 --dist worksteal --long
 
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .
@@ -19,12 +22,14 @@ lint: $(VENV)/.installed-lint
 
 report: $(VENV)/.installed
 	$(BIN)/pbverify report --out reports
+	$(BIN)/pbverify vectors --out reports/vectors
 
-bench: $(VENV)/.installed
+bench: $(VENV)/.installed-test
 	$(BIN)/python benchmarks/cold_check.py
 	$(BIN)/python benchmarks/library.py
 	$(BIN)/python benchmarks/one_line.py
 	$(BIN)/python benchmarks/screening.py
+	$(BIN)/python benchmarks/values.py
 
 clean:
 	rm -rf $(VENV) build dist

@@ -6,7 +6,24 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .checker.results import Problem, Result
     from .language.source import InputError
+    from .reference.arguments import ArgumentError
+    from .reference.conformance.run import Conformance, Finding, conform
+    from .reference.continuous import NotNormalisable, Tilt, continuous_tilt
+    from .reference.distributions import conditioned_prior, divergence, gaussian_kl, gibbs_posterior, log_partition
     from .reference.examples import Figure
+    from .reference.function import Enclosure, Enclosures, Function
+    from .reference.primitives import binomial_lower, binomial_upper, kl, kl_inverse_lower, kl_inverse_upper, xi
+    from .reference.values import (
+        catoni,
+        linear_bound,
+        list_values,
+        mcallester,
+        optimal_lambda,
+        quadratic,
+        seeger,
+        seeger_xi,
+        value,
+    )
     from .report.answers import Answer
     from .report.catalogue import Entry, list_results, show
     from .report.covering import Coverage, coverage
@@ -14,58 +31,55 @@ if TYPE_CHECKING:
     from .report.judging import judge
     from .report.proving import prove
     from .report.trials import Trials, run_trials
+    from .report.vectors import Vectors, write_vectors
     from .report.verification import Derivation, Verification, check, check_text, derive
     from .search.options import Search
 
 __version__ = "0.1.0"
 __all__ = [
-    "Answer",
-    "Coverage",
-    "Derivation",
-    "Entry",
-    "Figure",
-    "InputError",
-    "Problem",
-    "Result",
-    "Search",
-    "Trials",
-    "Verification",
-    "check",
-    "check_text",
-    "coverage",
-    "derive",
-    "judge",
-    "list_results",
-    "prove",
-    "run_trials",
-    "save_witnesses",
-    "show",
-    "write_report",
-]
+    "Answer", "ArgumentError", "Conformance", "Coverage", "Derivation", "Enclosure", "Enclosures", "Entry", "Figure",
+    "Finding", "Function", "InputError", "NotNormalisable", "Problem", "Result", "Search", "Tilt", "Trials",
+    "Vectors", "Verification", "binomial_lower", "binomial_upper", "catoni", "check", "check_text",
+    "conditioned_prior", "conform", "continuous_tilt", "coverage", "derive", "divergence", "gaussian_kl",
+    "gibbs_posterior", "judge", "kl", "kl_inverse_lower", "kl_inverse_upper", "linear_bound", "list_results",
+    "list_values", "log_partition", "mcallester", "optimal_lambda", "prove", "quadratic", "run_trials",
+    "save_witnesses", "seeger", "seeger_xi", "show", "value", "write_report", "write_vectors", "xi",
+]  # fmt: skip
 
-_HOMES = {
-    "Entry": "report.catalogue",
-    "list_results": "report.catalogue",
-    "show": "report.catalogue",
-    "Answer": "report.answers",
-    "Coverage": "report.covering",
-    "Search": "search.options",
-    "coverage": "report.covering",
-    "judge": "report.judging",
-    "prove": "report.proving",
-    "save_witnesses": "report.files",
-    "Figure": "reference.examples",
-    "InputError": "language.source",
-    "Problem": "checker.results",
-    "Result": "checker.results",
-    "Trials": "report.trials",
-    "run_trials": "report.trials",
-    "write_report": "report.files",
+_EXPORTS = {
+    "checker.results": "Problem Result",
+    "language.source": "InputError",
+    "reference.arguments": "ArgumentError",
+    "reference.conformance.run": "Conformance Finding conform",
+    "reference.continuous": "NotNormalisable Tilt continuous_tilt",
+    "reference.distributions": "conditioned_prior divergence gaussian_kl gibbs_posterior log_partition",
+    "reference.examples": "Figure",
+    "reference.function": "Enclosure Enclosures Function",
+    "reference.primitives": "binomial_lower binomial_upper kl kl_inverse_lower kl_inverse_upper xi",
+    "reference.values": "catoni linear_bound list_values mcallester optimal_lambda quadratic seeger seeger_xi value",
+    "report.answers": "Answer",
+    "report.catalogue": "Entry list_results show",
+    "report.covering": "Coverage coverage",
+    "report.files": "save_witnesses write_report",
+    "report.judging": "judge",
+    "report.proving": "prove",
+    "report.trials": "Trials run_trials",
+    "report.vectors": "Vectors write_vectors",
+    "report.verification": "Derivation Verification check check_text derive",
+    "search.options": "Search",
 }
 
 
 def __getattr__(name: str) -> Any:
-    """Names are imported on first use, so that `import pbverify` loads no engine."""
-    if name not in __all__:
+    """Names are imported on first use, so that `import pbverify` loads no engine. A bound has its theorem's name."""
+    home = next((module for module, names in _EXPORTS.items() if name in names.split()), None)
+    if home:
+        found = getattr(import_module(f".{home}", __name__), name)
+    elif name.startswith("_") or not (found := import_module(".reference.values", __name__).lookup(name)):
         raise AttributeError(f"module 'pbverify' has no attribute {name!r}")
-    return getattr(import_module(f".{_HOMES.get(name, 'report.verification')}", __name__), name)
+    globals()[name] = found
+    return found
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

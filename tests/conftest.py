@@ -1,27 +1,56 @@
+import gc
 import os
+import pickle
 import tempfile
 import textwrap
+from collections import Counter
 from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 import pbverify
+from pbverify.allocator import keep_freed_memory
 from pbverify.cli.commands import app
 from pbverify.language.modules import Loader
 
 
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="Run the long forms of the tests too.")
+
+
 def pytest_configure(config):
-    """The tests start with an empty cache, which their workers share."""
+    """The tests start with an empty cache. With workers, the library is checked once for all of them."""
+    gc.set_threshold(200_000, 50, 1000)  # terms are many and long-lived
+    keep_freed_memory()
     if not hasattr(config, "workerinput"):
         folder = tempfile.TemporaryDirectory()
         config.add_cleanup(folder.cleanup)
         os.environ["PBVERIFY_CACHE"] = folder.name
+        if config.getoption("numprocesses", None):
+            Path(folder.name, "library.pickle").write_bytes(pickle.dumps(check_library()))
+
+
+def pytest_collection_modifyitems(config, items):
+    """Without --long, a test marked `long` is left out, and one marked `long(every=k)` keeps each k-th case."""
+    seen, kept, dropped = Counter(), [], []
+    for item in items:
+        mark = None if config.getoption("long") else item.get_closest_marker("long")
+        is_kept = mark is None or ("every" in mark.kwargs and seen[item.function] % mark.kwargs["every"] == 0)
+        seen[item.function] += 1
+        (kept if is_kept else dropped).append(item)
+    config.hook.pytest_deselected(items=dropped)
+    items[:] = kept
+
+
+def check_library():
+    return pbverify.check(search=pbverify.Search(jobs=2))
 
 
 @pytest.fixture(scope="session")
 def library():
-    return pbverify.check()
+    shared = Path(os.environ["PBVERIFY_CACHE"], "library.pickle")
+    return pickle.loads(shared.read_bytes()) if shared.exists() else check_library()
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@
 import doctest
 import re
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -21,8 +22,13 @@ def words(text):
 )
 def test_the_examples_run_as_shown(page, run, check):
     for language, text in BLOCK.findall(page.read_text("utf-8")):
-        if language == "proof" and (name := re.match(r"# (\S+\.proof)\n", text)):
-            Path(name[1]).write_text(text, encoding="utf-8")
+        if language in ("proof", "python", "csv") and (name := re.match(r"# (\S+\.\w+)\n", text)):
+            Path(name[1]).write_text(text[name.end() * (language == "csv") :], encoding="utf-8")
+        elif language == "c":
+            subprocess.run(["cc", "-Wall", "-xc", "-", "-o", "consumer", "-lm"], input=text.encode(), check=True)
+            table = (ROOT / "reports/vectors/kl_inverse_upper.csv").read_text("utf-8")
+            output = subprocess.run(["./consumer"], input=table, capture_output=True, text=True).stdout
+            assert output == f"{len(table.splitlines()) - 1} vectors, 0 failures\n"
         elif language == "proof":
             assert check(text).ok, text
         elif language == "console":

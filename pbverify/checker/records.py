@@ -13,7 +13,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from ..language.modules import LIBRARY
+from ..language.library import LIBRARY
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _KEPT_FILES = 8  # for other versions that share the folder

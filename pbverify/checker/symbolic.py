@@ -19,7 +19,7 @@ Expression = Any
 
 _LONGEST_NAME = 12
 INDEX = sympy.Symbol("i", integer=True, positive=True)
-_OPERATORS: dict[object, Callable[..., Expression]] = {
+OPERATORS: dict[object, Callable[..., Expression]] = {
     s.ADD: sympy.Add, s.MUL: sympy.Mul, s.SUB: lambda a, b: a - b, s.DIV: lambda a, b: a / b, s.NEG: lambda a: -a,
     s.EXP: sympy.exp, s.LOG: sympy.log, s.SQRT: sympy.sqrt,
 }  # fmt: skip
@@ -43,8 +43,8 @@ class Dictionary:
         head, args = term.head, term.args
         if term.kind is Kind.NUMBER:
             return sympy.Rational(head.numerator, head.denominator)
-        if head in _OPERATORS:
-            return _OPERATORS[head](*[self.expression(arg, outcome) for arg in args])
+        if head in OPERATORS:
+            return OPERATORS[head](*[self.expression(arg, outcome) for arg in args])
         if head is s.POWER and args[1].kind is Kind.NUMBER:
             return self.expression(args[0], outcome) ** int(args[1].head)
         if head is s.EXPECT and outcome is None:

@@ -7,14 +7,15 @@ import typer
 
 import pbverify
 
-from .output import finish, refusing_bad_input, showing_progress
+from . import numbers
+from .output import TAKES_A_FORMULA, AsJson, finish, refusing_bad_input, showing_progress
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(numbers.app)
 
 Paths = Annotated[
     list[str] | None, typer.Argument(help="Files or folders. By default, the shipped library.", metavar="[PATH]...")
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same search.")]
 Budget = Annotated[
     float | None,
@@ -28,8 +29,6 @@ Workers = Annotated[
 Assume = Annotated[list[str] | None, typer.Option(metavar="FORMULA", help="An assumption. It can be repeated.")]
 Show = Annotated[bool, typer.Option("--show", help="Print the proof that was found.")]
 Save = Annotated[str | None, typer.Option(metavar="FILE", help="Write the proof or the witness as a .proof file.")]
-# A formula may start with a minus sign.
-_TAKES_A_FORMULA = {"ignore_unknown_options": True}
 
 
 def _usual_jobs(paths: list[str] | None) -> int:
@@ -70,7 +69,7 @@ def check(
     finish(verification.to_json() | {"files": files} if as_json else as_text, verification.ok)
 
 
-@app.command(context_settings=_TAKES_A_FORMULA)
+@app.command(context_settings=TAKES_A_FORMULA)
 def prove(
     claim: Annotated[str, typer.Argument(help="Such as 'log(x) <= x - 1'. Its variables are real.")],
     assume: Assume = None,
@@ -87,7 +86,7 @@ def prove(
     _answer(answer, show, save, as_json)
 
 
-@app.command(context_settings=_TAKES_A_FORMULA)
+@app.command(context_settings=TAKES_A_FORMULA)
 def judge(
     formula: Annotated[str, typer.Argument(help="A bound on R(Q), over Rhat, KL, n and delta.")],
     assume: Assume = None,

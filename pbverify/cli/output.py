@@ -1,16 +1,25 @@
 """What every command does with its answer, its errors and its progress."""
 
+from __future__ import annotations
+
 import io
 import json
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TextIO
 
 import typer
-from rich.console import Console, RenderableType
-from rich.text import Text
+
+from ..language.source import InputError, printable
+
+if TYPE_CHECKING:
+    from rich.console import Console, RenderableType  # loaded late, since `value` is over before Rich has started
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+# A formula may start with a minus sign.
+TAKES_A_FORMULA = {"ignore_unknown_options": True}
 
 _QUIET_SECONDS = 2.0
 _WIDTH_IN_A_PIPE = 120
@@ -28,16 +37,25 @@ class Status:
         self._show(f"{self._item}: {text}" if self._item else text)
 
 
-def _console(stderr: bool = False) -> Console:
+def _stream(stderr: bool = False) -> TextIO:
     stream = sys.stderr if stderr else sys.stdout
     if isinstance(stream, io.TextIOWrapper):
         stream.reconfigure(errors="backslashreplace")  # a Greek letter must not crash an ASCII terminal
+    return stream
+
+
+def _console(stderr: bool = False) -> Console:
+    from rich.console import Console
+
+    stream = _stream(stderr)
     return Console(file=stream, highlight=False, width=None if stream.isatty() else _WIDTH_IN_A_PIPE)
 
 
-def finish(answer: dict[str, Any] | Iterable[RenderableType], ok: bool) -> NoReturn:
+def finish(answer: dict[str, Any] | str | Iterable[RenderableType], ok: bool) -> NoReturn:
     if isinstance(answer, dict):
         typer.echo(json.dumps(answer, indent=2))
+    elif isinstance(answer, str):
+        _stream().write(printable(answer) + "\n")
     else:
         console = _console()
         with console.capture() as captured:
@@ -49,13 +67,10 @@ def finish(answer: dict[str, Any] | Iterable[RenderableType], ok: bool) -> NoRet
 
 @contextmanager
 def refusing_bad_input(as_json: bool) -> Iterator[None]:
-    from ..language.source import InputError
-    from ..report.terminal import input_error
-
     try:
         yield
     except InputError as error:
-        _console(stderr=True).print(input_error(error), soft_wrap=True)
+        _stream(stderr=True).write(printable(error.in_context()) + "\n")
         if as_json:
             place = {"file": error.file, "line": error.line, "column": error.column, "message": error.cause}
             typer.echo(json.dumps({"ok": False, "error": place}, indent=2))
@@ -65,6 +80,8 @@ def refusing_bad_input(as_json: bool) -> Iterator[None]:
 @contextmanager
 def showing_progress() -> Iterator[Status]:
     """On standard error: one changing line on a terminal, and otherwise a line every few seconds."""
+    from rich.text import Text
+
     console = _console(stderr=True)
     if console.is_terminal:
         with console.status("reading") as spinner:
@@ -79,3 +96,14 @@ def showing_progress() -> Iterator[Status]:
             console.print(Text(text))
 
     yield Status(log)
+
+
+def settings(pairs: Iterable[str], where: str | None = None) -> dict[str, str]:
+    """`name=value` words as a dictionary."""
+    found: dict[str, str] = {}
+    for pair in pairs:
+        name, sign, text = pair.partition("=")
+        if not sign or name in found:
+            raise InputError(f"`{name}` is given twice" if sign else f"`{pair}` is not of the form name=value", where)
+        found[name] = text
+    return found

@@ -24,14 +24,12 @@ from .declarations import (
 )
 from .elaborate import UnknownName
 from .examples import Example, Witness, declare_example, declare_witness
+from .library import LIBRARY, library_files
 from .logic import Defined, own_types
 from .scope import PRIMITIVE_SCOPE, Claim, Scope, near_names, suggestion
 from .source import InputError, Source, Span, read_source, source_from_text
 from .syntax import Node, parse_lines
 
-_PACKAGE = Path(__file__).resolve().parent.parent
-# A wheel holds the library inside the package; a checkout holds it beside the package.
-LIBRARY = _PACKAGE / "proofs" if (_PACKAGE / "proofs").is_dir() else _PACKAGE.parent / "proofs"
 _FOUNDATIONS = LIBRARY / "foundations"
 AXIOMS = _FOUNDATIONS / "axioms.proof"
 _PRELUDE = _FOUNDATIONS / "prelude.proof"
@@ -63,12 +61,6 @@ class Module:
     @property
     def shipped(self) -> bool:
         return self.path is not None and self.path.is_relative_to(LIBRARY)
-
-
-@cache
-def library_files() -> dict[str, Path]:
-    """The library's files, by the name that `use` takes."""
-    return {path.stem: path for path in sorted(LIBRARY.rglob("*.proof"))}
 
 
 @cache

@@ -52,6 +52,20 @@ class InputError(Exception):
         place = ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
         super().__init__(f"{place}: {cause}" if place else cause)
 
+    def in_context(self) -> str:
+        """The message, with the line that it is about."""
+        lines = [f"error: {self}"]
+        if self.span and len(self.span.line_text) <= 200:
+            before = self.span.line_text[: self.span.column - 1].expandtabs(4)
+            width = max(1, len(self.span.text.split("\n")[0]))
+            lines += [f"  {self.span.line_text.expandtabs(4)}", f"  {' ' * len(before)}{'^' * width}"]
+        return "\n".join(lines)
+
+
+def printable(text: str) -> str:
+    """A file's own text cannot steer the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
+
 
 def source_from_text(text: str, name: str) -> Source:
     return Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))

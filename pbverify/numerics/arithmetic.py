@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from flint import arb, ctx, fmpq
+
+from . import approximate, tails
+from .inverses import lower_inverse, upper_inverse
 
 Number = Any  # an fmpq, or the system's own inexact type
 
@@ -17,6 +22,10 @@ MAX_EXACT_BITS = 100_000  # a longer rational is carried on as an inexact number
 
 class Undefined(Exception):
     """The term has no value here, or none that can be worked out."""
+
+
+class TooCloseToCall(Undefined):
+    """More precision may settle it."""
 
 
 def rational(value: Fraction | int) -> fmpq:
@@ -63,7 +72,7 @@ class Arithmetic:
 
     def divide(self, a: Number, b: Number) -> Number:
         if self.equal(b, ZERO) is not False:
-            raise Undefined("a division by zero")
+            raise _failure(b, "a division by zero")
         return ZERO if type(a) is fmpq and not a else self.combine(operator.truediv, a, b)
 
     def power(self, x: Number, exponent: int) -> Number:
@@ -76,12 +85,12 @@ class Arithmetic:
 
     def log(self, x: Number) -> Number:
         if not self.less(ZERO, x):
-            raise Undefined("the logarithm of a number that is not positive")
+            raise _failure(x, "the logarithm of a number that is not positive")
         return ZERO if type(x) is fmpq and x == ONE else self._function("log", x)
 
     def sqrt(self, x: Number) -> Number:
         if self.less(x, ZERO) is not False:
-            raise Undefined("the square root of a number that may be negative")
+            raise _failure(x, "the square root of a number that may be negative")
         if type(x) is fmpq and (root := fmpq(x.p.isqrt(), x.q.isqrt())) ** 2 == x:
             return root
         return self._function("sqrt", x)
@@ -94,6 +103,27 @@ class Arithmetic:
             raise Undefined("a ceiling that is negative, or too close to call")
         return int(whole)
 
+    def kl_inverse(self, q: Number, c: Number, is_upper: bool) -> Number:
+        """For q in [0, 1] and c >= 0."""
+        is_stuck = self.equal(c, ZERO) or self.equal(q, ONE if is_upper else ZERO)
+        return q if is_stuck else self._kl_inverse(q, c, is_upper)
+
+    def tail_inverse(self, k: int, n: int, delta: fmpq) -> tuple[Number, Number]:
+        """p and 1 - p, where k or fewer successes in n have probability delta."""
+        return tails.tail_inverse(k, n, delta)
+
+    def xi(self, n: int) -> Number:
+        return tails.xi(n)
+
+    def _kl_inverse(self, q: Number, c: Number, is_upper: bool) -> Number:
+        inverse = upper_inverse if is_upper else lower_inverse
+        if type(q) is fmpq and type(c) is fmpq:
+            return inverse(q, c)
+        # Each inverse is monotone in both arguments, so the ends of the balls give its ends.
+        (q_low, q_high), (c_low, c_high) = _ends(q, 1), _ends(c, math.inf)
+        c_low, c_high = (c_low, c_high) if is_upper else (c_high, c_low)
+        return inverse(q_low, c_low).union(inverse(q_high, c_high))
+
     def _function(self, name: str, x: Number) -> Number:
         return getattr(self.inexact(x), name)()
 
@@ -105,23 +135,50 @@ class MpmathArithmetic(Arithmetic):
     """Rationals and mpmath numbers, in a context of their own. Accurate, but never a proof."""
 
     def __init__(self, bits: int) -> None:
-        import mpmath
-
         super().__init__(bits)
-        self.context = mpmath.mp.clone()
-        self.context.prec = bits
+        self.context = _context(bits)
 
     def inexact(self, x: Number) -> Number:
         # Rounded to the working precision here: mpmath's log can go wrong on longer arguments.
         return self.context.mpf(int(x.p)) / int(x.q) if type(x) is fmpq else x
 
+    def tail_inverse(self, k: int, n: int, delta: fmpq) -> tuple[Number, Number]:
+        return approximate.tail_inverse(self.context, k, n, self.inexact(delta), self.inexact(1 - delta))
+
+    def xi(self, n: int) -> Number:
+        return approximate.xi(self.context, n)
+
+    def _kl_inverse(self, q: Number, c: Number, is_upper: bool) -> Number:
+        a, b = map(self.inexact, (1 - q, q) if is_upper else (q, 1 - q))
+        return approximate.kl_inverse(self.context, a, b, self.inexact(c))[is_upper]
+
     def _function(self, name: str, x: Number) -> Number:
-        if name == "exp" and abs(self.inexact(x)) > 10**18:
+        if name == "exp" and abs(self.inexact(x)) > 10**400:
             raise Undefined("an exponential too large or too small for mpmath")
         return getattr(self.context, name)(self.inexact(x))
 
     def _ceiling(self, x: Number) -> Any:
         return int(self.context.ceil(x))
+
+
+@lru_cache(maxsize=32)
+def _context(bits: int) -> Any:
+    import mpmath
+
+    context = mpmath.MPContext()
+    context.prec = bits
+    return context
+
+
+def _failure(x: Number, cause: str) -> Undefined:
+    return TooCloseToCall(cause) if type(x) is arb and x.contains(0) and not x.is_exact() else Undefined(cause)
+
+
+def _ends(x: Number, most: float) -> tuple[Number, Number]:
+    """Of a number that is known to lie between 0 and `most`."""
+    if type(x) is fmpq:
+        return x, x
+    return (max(x.lower(), arb(0)), min(x.upper(), arb(most))) if x.is_finite() else (arb(0), arb(most))
 
 
 ZERO, ONE = fmpq(0), fmpq(1)

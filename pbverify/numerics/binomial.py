@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from flint import arb, ctx
+from flint import ctx
 
 from .arithmetic import rational
-
-_HALVINGS = 40
+from .decimals import bounds_of
+from .tails import tail_inverse
 
 
 def interval(successes: int, trials: int, risk: Fraction) -> tuple[Fraction, Fraction]:
@@ -17,21 +17,7 @@ def interval(successes: int, trials: int, risk: Fraction) -> tuple[Fraction, Fra
 
 
 def _lowest(successes: int, trials: int, risk: Fraction) -> Fraction:
-    low, high = Fraction(0), Fraction(successes, trials)
-    with ctx.workprec(96):
-        for _ in range(_HALVINGS if successes else 0):
-            middle = (low + high) / 2
-            is_rare = _tail(successes, trials, arb(rational(middle))) < arb(rational(risk))
-            low, high = (middle, high) if is_rare else (low, middle)
-    return low
-
-
-def _tail(successes: int, trials: int, chance: arb) -> arb:
-    """An upper bound on the probability of this many successes or more, for a chance below their share."""
-    term = arb.bin_uiui(trials, successes) * chance**successes * (1 - chance) ** (trials - successes)
-    total, odds = arb(0), chance / (1 - chance)
-    for k in range(successes, trials + 1):
-        total, term = total + term, term * odds * (trials - k) / (k + 1)
-        if term * trials < total * 1e-12:  # the terms only fall from here
-            break
-    return total + term * trials
+    if not successes:
+        return Fraction(0)
+    with ctx.workprec(48):
+        return max(bounds_of(tail_inverse(trials - successes, trials, rational(risk))[1]).lower, Fraction(0))

@@ -1,91 +1,103 @@
-"""The two inverses of the binary kl. In Arb's arithmetic the result encloses the true value."""
+"""The two inverses of the binary kl, as Arb balls at the working precision.
+
+Both come from one equation. Take masses a + b = 1, and write the unknown x < a as a*exp(-t). With gap = a - x,
+
+    g(t) = kl(a, x) = a*t - b*log1p(gap/b),    g'(t) = gap/(b + gap).
+
+g is convex and rises from g(0) = 0. From t, neither x nor 1 - x = b + gap needs a subtraction, so each keeps its
+relative accuracy however near to 0 or 1 it is.
+"""
 
 from __future__ import annotations
 
-import math
-import operator
-from functools import lru_cache, partial
+from math import expm1, frexp, log1p, sqrt
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
-from .arithmetic import ONE, ZERO, Arithmetic, Number
+Exact = fmpq | arb  # if a ball, one of radius 0
+
+_MOST_EXTRA_BITS = 200_000
+_MOST_STEPS = 60
 
 
-def kl_upper(arithmetic: Arithmetic, q: Number, c: Number) -> Number:
+def upper_inverse(q: Exact, c: Exact) -> arb:
     """The largest p with kl(q, p) <= c, for q in [0, 1] and c >= 0."""
-    if isinstance(q, arb) or isinstance(c, arb):  # it rises with both, so the ends of the balls give its ends
-        (q_low, q_high), (c_low, c_high) = _ends(q), _ends(c)
-        low = _bracket(arithmetic, max(q_low, ZERO), max(c_low, ZERO))[0]
-        return arithmetic.either(low, _bracket(arithmetic, min(q_high, ONE), c_high)[1])
-    low, high = _bracket(arithmetic, q, c)
-    return arithmetic.either(low, high) if type(arithmetic) is Arithmetic else arithmetic.inexact(high)
+    return _inverse(q, c, is_upper=True)
 
 
-def kl_lower(arithmetic: Arithmetic, q: Number, c: Number) -> Number:
-    """The smallest such p. Swapping heads and tails leaves kl as it is."""
-    less = partial(arithmetic.combine, operator.sub, ONE)
-    return less(kl_upper(arithmetic, less(q), c))
+def lower_inverse(q: Exact, c: Exact) -> arb:
+    """The smallest such p."""
+    return _inverse(q, c, is_upper=False)
 
 
-def _ends(x: Number) -> tuple[fmpq, fmpq]:
-    if type(x) is fmpq:
-        return x, x
-    low, high = (mantissa * fmpq(2) ** exponent for mantissa, exponent in (x.lower().man_exp(), x.upper().man_exp()))
-    return low, high
-
-
-@lru_cache(maxsize=4096)
-def _bracket(arithmetic: Arithmetic, q: Number, c: Number) -> tuple[Number, Number]:
-    """kl(q, .) rises on [q, 1], so each point at which its comparison with c is certain moves one end."""
-    if arithmetic.equal(q, ONE) or arithmetic.equal(c, ZERO):
-        return q, q
-    heads, budget = arithmetic.inexact(q), arithmetic.inexact(c)
-    tails, log = arithmetic.inexact(1 - q), arithmetic.log
-    entropy = tails * log(tails) + (heads * log(heads) if q else 0)
-    low, high = q, ONE
-
-    def probe(p: Number) -> Number:
-        nonlocal low, high
-        excess = entropy - heads * log(arithmetic.inexact(p)) - tails * log(arithmetic.inexact(1 - p)) - budget
-        low, high = (p, high) if excess < 0 else (low, p) if excess > 0 else (low, high)
-        return excess
-
-    def between(p: Number) -> bool:
-        return bool(arithmetic.less(low, p) and arithmetic.less(p, high))
-
-    # Newton's method proposes the points. From the right of the root it converges without overshooting.
-    p = fmpq(*_float_root(float(heads), float(budget)).as_integer_ratio())
-    for _ in range(arithmetic.bits):
-        p = p if between(p) else _rational(arithmetic.combine(operator.add, low, high) / 2)
-        if not between(p):
+def quick_upper_inverse(q: float, c: float, bits: int) -> arb | None:
+    """For everyday floats, with a start that is found in floating point. It sets its own precision."""
+    if not (1e-30 < q < 1 and 1e-13 < c < 30 * (1 - q)):
+        return None
+    a = 1 - q
+    t = sqrt(2 * c * q / a) + c / a
+    for _ in range(_MOST_STEPS):
+        gap = -a * expm1(-t)
+        step = (a * t - q * log1p(gap / q) - c) * (q / gap + 1)
+        t -= step
+        if -1e-8 * t < step < 1e-8 * t:
             break
-        excess = probe(p)
-        if not (excess < 0 or excess > 0):
-            break
-        step = _rational(excess * arithmetic.inexact(p * (1 - p)) / (arithmetic.inexact(p) - heads))
-        p = _rational(arithmetic.inexact(p - step))
-        if abs(step) < p * fmpq(1, 2) ** (arithmetic.bits - 16):
-            break
-    # Step out from the last point until the sign is certain on each side.
-    for exponent in range(arithmetic.bits - 8, 0, -12):
-        for near in [p * (1 + side * fmpq(1, 2) ** exponent) for side in (-1, 1)]:
-            if between(near):
-                probe(near)
-    return low, high
+    before = ctx.prec
+    ctx.prec = bits + 16 + frexp(t / c)[1]
+    try:
+        tails = arb(q)
+        minus_heads = tails - 1
+        root = _root(minus_heads, tails, arb(c), arb(-t), arb(0, (1, min(frexp(t)[1], 0) - bits // 2 - 3)))
+        return None if root is None else tails + minus_heads * root.expm1()
+    finally:
+        ctx.prec = before
 
 
-def _rational(x: Number) -> fmpq:
-    """A short rational near x."""
-    if type(x) is fmpq:
-        return x
-    mantissa, exponent = x.mid().man_exp() if isinstance(x, arb) else x.man_exp
-    sign = -1 if not isinstance(x, arb) and x < 0 < mantissa else 1
-    return sign * fmpq(int(mantissa)) * fmpq(2) ** int(exponent)
+def _inverse(q: Exact, c: Exact, is_upper: bool) -> arb:
+    def masses() -> tuple[arb, arb]:
+        """Swapping heads and tails leaves kl as it is."""
+        return (arb(1 - q), arb(q)) if is_upper else (arb(q), arb(1 - q))
+
+    a, b = masses()
+    if a.is_zero() or c == 0:
+        return arb(q)
+    if not arb(c).is_finite():
+        return arb(int(is_upper))
+    # g(t) <= a*t, so this is at most the root. The start is within a small factor of the root in every regime.
+    least = c / a
+    start = (2 * least * b).sqrt() + least
+    size, bits = _magnitude(start), ctx.prec
+    # The two terms of g cancel down to c, and exp(-t) needs t to a fixed number of places.
+    extra = max(_magnitude(start / least), 0) + max(size, 0) + 16
+    if extra <= _MOST_EXTRA_BITS and not (is_upper and least > bits):
+        with ctx.workprec(bits + extra):
+            a, b = masses()
+            blur = arb(0, (1, min(size, 0) - bits // 2 - 6))
+            root = -arb(c) if b.is_zero() else _root(-a, b, arb(c), -start.mid(), blur)
+            if root is not None:
+                return b - a * root.expm1() if is_upper else a * root.exp()
+    below = (a * (-least).exp()).union(arb(0))
+    return 1 - below if is_upper else below
 
 
-def _float_root(q: float, c: float) -> float:
-    low, high = q, 1.0
-    while low < (p := (low + high) / 2) < high and high - low > 1e-13 * high:
-        divergence = (q * math.log(q / p) if q else 0) + (1 - q) * math.log((1 - q) / (1 - p))
-        low, high = (p, high) if divergence <= c else (low, p)
-    return high
+def _root(minus_a: arb, b: arb, c: arb, u: arb, blur: arb) -> arb | None:
+    """A ball around minus the root of g(t) = c, by Newton's method from t = -u.
+
+    gap changes by at most a for each unit of t, so the last factor holds 1/g' on all of t + blur. If the step stays
+    within the blur, then by the mean value theorem the root is where the step leads (the interval Newton test).
+    """
+    spread = blur * minus_a
+    for _ in range(_MOST_STEPS):
+        gap = minus_a * u.expm1()
+        step = (minus_a * u - b * (gap / b).log1p() - c) * (b / (gap + spread) + 1)
+        u += step
+        if blur.contains(step):
+            return u if u < 0 else None
+        u = u.mid()
+    return None
+
+
+def _magnitude(x: arb) -> int:
+    """About log2 of a positive number, whose exponent may itself be huge."""
+    mantissa, exponent = x.mid().man_exp()
+    return int(exponent) + mantissa.bit_length()

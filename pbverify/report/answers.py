@@ -14,8 +14,9 @@ from ..language.formulas import Formula
 from ..language.modules import path_from
 from ..search.options import Searched
 from ..worlds.witnesses import Counterexample
-from .files import unused, write_file
-from .verification import FORMAT_VERSION, PathLike
+from .files import unused
+from .verification import FORMAT_VERSION
+from .writing import PathLike, write_file
 
 
 @dataclass(frozen=True)

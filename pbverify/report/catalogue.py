@@ -13,7 +13,8 @@ from ..language.printer import Printer
 from ..language.scope import Claim, suggestion
 from ..language.source import InputError
 from ..search.options import Search
-from .verification import FORMAT_VERSION, PathLike, open_session
+from .verification import FORMAT_VERSION, open_session
+from .writing import PathLike
 
 
 @dataclass(frozen=True)

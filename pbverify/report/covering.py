@@ -28,7 +28,8 @@ from ..search.options import Search
 from ..worlds.evaluate import Exhausted
 from ..worlds.values import show_value
 from ..worlds.witnesses import Failure, failing_outcomes, failure_probability, setting, unmet_hypothesis
-from .verification import FORMAT_VERSION, PathLike, open_session
+from .verification import FORMAT_VERSION, open_session
+from .writing import PathLike
 
 DRAWS, DRAWS_ONE_BY_ONE = 20_000, 500
 RISK = Fraction(1, 100)  # that a simulation's interval misses

@@ -9,11 +9,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..language.modules import LIBRARY, library_files, path_from
-from ..language.source import InputError
+from ..language.library import LIBRARY, library_files
+from ..language.modules import path_from
 from ..reference.examples import DIGITS
 from .markdown import markdown
-from .verification import FORMAT_VERSION, PathLike, Verification
+from .verification import FORMAT_VERSION, Verification
+from .writing import PathLike, write_file
 
 
 def json_text(data: dict[str, Any]) -> str:
@@ -59,14 +60,3 @@ def unused(path: Path, text: str) -> Path:
 
 def _holds(path: Path, text: str) -> bool:
     return os.access(path, os.R_OK) and path.is_file() and path.read_bytes() == text.encode()
-
-
-def write_file(path: Path, text: str) -> Path:
-    """Renamed into place, so that an interrupted run leaves no half of a file under the real name."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{path.name}.part")
-        draft.write_text(text, encoding="utf-8", newline="\n")
-        return draft.replace(path)
-    except OSError as error:
-        raise InputError(f"cannot write {path.name} here: {error.strerror}", str(path.parent)) from None

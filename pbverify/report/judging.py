@@ -24,9 +24,10 @@ from ..screening.batches import Unsupported
 from ..search.options import FOR_A_FORMULA, Search
 from .answers import Answer, answer, read_assumptions
 from .proving import vacuity
-from .verification import PathLike, interruptible, open_session
+from .verification import interruptible, open_session
+from .writing import PathLike
 
-PROOF_SECONDS, ATTEMPT_SECONDS = 16.0, 10.0
+PROOF_SECONDS, ATTEMPT_SECONDS, GLANCE_SECONDS = 24.0, 15.0, 2.0
 _NAMES = {"Rhat": REAL, "KL": REAL, "n": NAT, "delta": REAL}
 _SPELLED_OUT = {"Rhat": "Rhat(Q, S)", "KL": "KL(Q, P)"}
 _OPENING = ["theorem bound", "  fix P : Dist(H), 0 < delta < 1"]
@@ -54,14 +55,18 @@ def judge(
         tried = []
         try:
             is_defined = not session.result(claim, plan=None).problems
-            for module, relaxation, proof in _proofs(session, claim, modules) if is_defined else ():
-                session.deadline = min(deadline, session.clock() + ATTEMPT_SECONDS)
+            # The right parent is most often quick, so each has a short turn before any has a long one.
+            turns = [(GLANCE_SECONDS, way) for way in (_proofs(session, claim, modules) if is_defined else ())]
+            for seconds, (module, relaxation, proof) in turns:
+                session.deadline = min(deadline, session.clock() + seconds)
                 if session.clock() < deadline and (found := _attempt(session, statement, proof, module, claim)):
                     choices = tuple(_settings(relaxation))
                     found_answer = answer(found[1], found[0], proof, formulas)
                     warnings = _vacuity(session, assumptions) if assumptions else []
                     return replace(found_answer, bound=relaxation.bound.name, choices=choices, warnings=tuple(warnings))
                 tried.append(f"`{relaxation.bound.name}`")
+                if seconds < ATTEMPT_SECONDS and session.deadline < session.clock() < deadline:
+                    turns.append((ATTEMPT_SECONDS, (module, relaxation, proof)))
         except KeyboardInterrupt:
             return answer(session.unfinished(claim), header, [], formulas)
         found_answer = answer(interruptible(session, claim, FOR_A_FORMULA), header, [], formulas)

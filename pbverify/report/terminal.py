@@ -13,7 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..checker.results import Problem, Result
-from ..language.source import InputError
+from ..language.source import printable
 from ..reference.examples import WorkedExample
 from ..worlds.witnesses import Counterexample
 from .markdown import (
@@ -155,18 +155,8 @@ def trials(run: Trials) -> Iterator[RenderableType]:
     yield Text(run.method)
 
 
-def input_error(error: InputError) -> Text:
-    lines = [f"error: {error}"]
-    if error.span and len(error.span.line_text) <= 200:
-        before = error.span.line_text[: error.span.column - 1].expandtabs(4)
-        width = max(1, len(error.span.text.split("\n")[0]))
-        lines += [f"  {error.span.line_text.expandtabs(4)}", f"  {' ' * len(before)}{'^' * width}"]
-    return _text("\n".join(lines))
-
-
 def _text(text: str, style: str = "") -> Text:
-    """A file's own text cannot steer the terminal."""
-    return Text("".join(c if c.isprintable() or c == "\n" else "?" for c in text), style)
+    return Text(printable(text), style)
 
 
 def _verdict_line(verdict: str, name: str, detail: str = "") -> Text:

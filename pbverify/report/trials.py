@@ -7,7 +7,8 @@ from typing import Any
 
 from ..language.modules import Loader, deep_recursion
 from ..worlds.properties import FALSE_ALARM, MOST_EXACT_SAMPLES, SIMULATED_SAMPLES, Trial, run_trial
-from .verification import FORMAT_VERSION, PathLike, Progress
+from .verification import FORMAT_VERSION, Progress
+from .writing import PathLike
 
 
 @dataclass(frozen=True)

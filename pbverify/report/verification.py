@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gc
 import math
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -22,10 +21,10 @@ from ..language.source import InputError
 from ..reference.examples import Figure, WorkedExample, work_example
 from ..search.options import FOR_A_STATEMENT, Plan, Search
 from ..search.workers import with_workers
+from .writing import PathLike
 
 FORMAT_VERSION = 1
 
-PathLike = str | os.PathLike[str]
 Progress = Callable[[int, int, str], None]  # how many are done, out of how many, and what comes next
 
 

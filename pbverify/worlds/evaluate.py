@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 
 from flint import arb
 
@@ -17,7 +18,6 @@ from ..kernel.terms import Kind, Term, abstract, substitute, subterms
 from ..kernel.types import BOOL, NAT, REAL, Type
 from ..language.logic import Listing, open_binder, role, unfolded
 from ..numerics.arithmetic import ONE, ZERO, Arithmetic, Undefined, rational
-from ..numerics.inverses import kl_lower, kl_upper
 from . import posteriors
 from .operations import Operations, Truth, all_of, negation
 from .symmetry import is_symmetric, over_points
@@ -29,7 +29,6 @@ Binders = tuple[Term, ...]
 
 MAX_WORK = 3_000_000  # function calls for one evaluator; a count, so that every machine gives the same answer
 _WORTH_REMEMBERING = (s.FORALL, s.EXPECT, s.SUM, s.PROD, s.SUP, s.IID, s.REWEIGHT, s.BIND, s.POINT, s.LOG, s.SQRT)
-_INVERSES = {"kl_upper": kl_upper, "kl_lower": kl_lower}
 _FIRST_GUESSES: dict[Type, list[Value]] = {NAT: [0, 1, 2], REAL: [ZERO, ONE, -ONE]}
 
 
@@ -194,10 +193,13 @@ class Evaluator:
         if role(term) == "Pr":  # the same as its body, but with the event's own name for the outcome
             outcome, event = open_binder(term.args[1])
             return self._compile(s.EXPECT(term.args[0], abstract(outcome, s.IF(event, s.ONE, s.ZERO))), binders)
-        if inverse := _INVERSES.get(role(term)):  # a supremum over the reals, which cannot be listed
+        if role(term) in ("kl_upper", "kl_lower"):  # a supremum over the reals, which cannot be listed
             q, c = (self._compile(arg, binders) for arg in term.args)
-            plain = self.operations.plain
-            body: Code = lambda environment: inverse(self.arithmetic, plain(q(environment)), plain(c(environment)))  # noqa: E731
+            plain, inverse = (
+                self.operations.plain,
+                partial(self.arithmetic.kl_inverse, is_upper=role(term) == "kl_upper"),
+            )
+            body: Code = lambda environment: inverse(plain(q(environment)), plain(c(environment)))  # noqa: E731
         else:
             body = self._compile(unfolded(term), binders)
         if term.head.domain is None:

@@ -141,6 +141,7 @@ def test_the_square_root_counterexample(library):
     ]
 
 
+@pytest.mark.long(every=5)
 @pytest.mark.parametrize(
     ("file", "old", "new", "name"),
     [

@@ -6,11 +6,14 @@ from pathlib import Path
 
 import pytest
 
+import pbverify
+
 TRUE = "theorem t\n  fix x\n  x^2 >= 0\nproof\nqed\n"
 FALSE = TRUE.replace(">= 0", ">= x")
 
 
-def test_the_library_exits_0_with_the_fields_that_scripts_rely_on(run):
+def test_the_library_exits_0_with_the_fields_that_scripts_rely_on(run, library, monkeypatch):
+    monkeypatch.setattr(pbverify, "check", lambda *paths, **options: None if paths else library)
     done = run("check", "--json")
     answer = json.loads(done.stdout)
     assert done.exit_code == 0

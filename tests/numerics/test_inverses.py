@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from pbverify.numerics.arithmetic import Arithmetic, rational
 from pbverify.numerics.decimals import bounds_of
-from pbverify.numerics.inverses import kl_lower, kl_upper
 
 sizes = st.builds(lambda k, tens: Fraction(k, 10**tens), st.integers(0, 999), st.integers(0, 25))
 
@@ -23,7 +22,7 @@ def kl(q, p):
 def test_the_upper_inverse_is_enclosed_as_its_definition_says(q, flip, c):
     q, arithmetic = 1 - q if flip else q, Arithmetic(256)
     with arithmetic.working(), mpmath.workprec(1000):
-        low, high = bounds_of(kl_upper(arithmetic, rational(q), rational(c)))
+        low, high = bounds_of(arithmetic.kl_inverse(rational(q), rational(c), True))
         assert low <= q or kl(q, low) * c.denominator <= c.numerator
         assert high >= 1 or kl(q, high) * c.denominator >= c.numerator
         assert high - low < 1e-40
@@ -32,9 +31,10 @@ def test_the_upper_inverse_is_enclosed_as_its_definition_says(q, flip, c):
 def test_a_ball_gives_a_ball_around_all_its_values():
     arithmetic = Arithmetic()
     with arithmetic.working():
-        wide = kl_lower(arithmetic, arb(0.5, 0.01), arb(0.1, 0.01))
+        wide = arithmetic.kl_inverse(arb(0.5, 0.01), arb(0.1, 0.01), False)
         assert all(
-            wide.contains(kl_lower(arithmetic, fmpq(q, 1000), fmpq(c, 1000))) for q, c in ((491, 109), (509, 91))
+            wide.contains(arithmetic.kl_inverse(fmpq(q, 1000), fmpq(c, 1000), False))
+            for q, c in ((491, 109), (509, 91))
         )
 
 

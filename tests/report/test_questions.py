@@ -19,7 +19,7 @@ def no_hurry(monkeypatch):
     """A busy machine must not change a verdict here."""
     monkeypatch.setattr(proving, "PROOF_SECONDS", 60)
     monkeypatch.setattr(judging, "PROOF_SECONDS", 120)
-    monkeypatch.setattr(judging, "ATTEMPT_SECONDS", 20)
+    monkeypatch.setattr(judging, "ATTEMPT_SECONDS", 40)
 
 
 def outcome(answer):
@@ -32,6 +32,7 @@ def stands_alone(answer, check):
     return check(answer.source).results[0].statement == answer.statement
 
 
+@pytest.mark.long(every=3)
 def test_an_inequality_gets_its_answer(inequality, check):
     expected, claim, *assume = inequality
     answer = pbverify.prove(claim, assume)
@@ -41,6 +42,7 @@ def test_an_inequality_gets_its_answer(inequality, check):
     assert expected != "refuted" or stands_alone(answer, check)
 
 
+@pytest.mark.long(every=5)
 def test_a_formula_gets_its_answer(formula, check):
     expected, bound, *assume = formula
     answer = pbverify.judge(bound, assume)

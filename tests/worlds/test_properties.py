@@ -20,8 +20,9 @@ EXAMPLES = 60
 UNTIL_CAUGHT = 3000  # a run stops at its first failure, which most often comes within 200 cases
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", [name for name in TRUE if name not in COSTLY])
-def test_the_claim_holds_on_random_worlds(name):
+def test_the_claim_holds_on_many_random_worlds(name):
     confidence = as_confidence(CLAIMS[name].conclusion)
     is_coverage = confidence is not None and is_sample(confidence.distribution)
     trial = run_trial(CLAIMS[name], 2 * EXAMPLES if is_coverage else EXAMPLES)
@@ -35,8 +36,8 @@ def test_the_claim_holds_on_random_worlds(name):
         assert trial.bound_below_one >= 10
 
 
-@pytest.mark.parametrize("name", COSTLY)
-def test_the_bound_holds_on_random_worlds(name):
+@pytest.mark.parametrize("name", TRUE)
+def test_the_claim_holds_on_random_worlds(name):
     reached = 0
     for seed in range(20):
         trial = run_trial(CLAIMS[name], 10, seed)
@@ -53,6 +54,7 @@ def mutant(loader, file, name, old, new):
     return next(c for c in loader.load_text(without_witnesses.replace(old, new)).claims if c.name == name)
 
 
+@pytest.mark.long(every=7)
 @pytest.mark.parametrize(
     ("file", "name", "old", "new"),
     [
@@ -88,6 +90,7 @@ def test_simulation_alone_catches_a_wrong_bound(loader, monkeypatch):
     assert (trial.outcome, trial.exact_coverage) == ("failed", 0)
 
 
+@pytest.mark.long
 def test_random_worlds_show_no_failure_of_the_square_root_theorem_at_an_everyday_delta(loader):
     old, new = "fix P, 0 < delta < 1", "fix P\n  let delta = 0.05"
     trial = run_trial(mutant(loader, "pitfalls/late_choices", "square_root_bound_as_printed", old, new), 200)

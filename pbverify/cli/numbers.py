@@ -1,0 +1,96 @@
+"""The commands for reference values."""
+
+from typing import Annotated
+
+import typer
+
+import pbverify
+
+from ..language.source import InputError
+from .output import AsJson, finish, refusing_bad_input, settings, showing_progress
+
+app = typer.Typer()
+
+
+@app.command()
+def value(
+    name: Annotated[str | None, typer.Argument(help="A primitive, or a bound by its theorem's name.")] = None,
+    pairs: Annotated[list[str] | None, typer.Argument(help="Such as q=0.1 c=1/20.", metavar="[KEY=VALUE]...")] = None,
+    digits: Annotated[int, typer.Option(help="The width is at most 10^-digits of the value.")] = 50,
+    listing: Annotated[bool, typer.Option("--list", help="List the values, or describe the one named.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Compute a certified value, to any number of digits."""
+    from ..reference.function import FORMAT_VERSION
+    from ..reference.values import function
+    from ..report import values
+
+    with refusing_bad_input(as_json):
+        if listing:
+            found = [function(name)] if name else pbverify.list_values()
+            data = {"format": FORMAT_VERSION, "ok": True, "values": [item.to_json() for item in found]}
+            finish(data if as_json else values.description(found[0]) if name else values.listing(found), True)
+        if name is None:
+            raise InputError("name a value, as in `pbverify value kl q=0.1 p=0.2`; `--list` shows them all")
+        given = settings(pairs or [])
+        if "digits" in given:
+            raise InputError("write `--digits N` for the digits")
+        result = pbverify.value(name, digits=digits, **given)
+    finish(result.to_json() if as_json else values.enclosure(result), True)
+
+
+@app.command()
+def tilt(
+    prior: Annotated[
+        str, typer.Argument(help="normal(mean, std), exponential(rate), uniform(a, b) or gamma(k, scale).")
+    ],
+    cost: Annotated[str, typer.Option(help="A formula in h.")],
+    tau: Annotated[str, typer.Option(help="The tilt is in proportion to prior(h)*exp(-tau*cost(h)).")],
+    digits: int = 20,
+    as_json: AsJson = False,
+) -> None:
+    """Compute Z and the KL of the tilt of a continuous prior. These are cross-checked, but not certified."""
+    from ..report import values
+
+    with refusing_bad_input(as_json):
+        found = pbverify.continuous_tilt(prior, cost, tau, digits).to_json()
+    finish(found if as_json else values.tilt(found), True)
+
+
+@app.command()
+def vectors(
+    out: Annotated[str, typer.Option("--out", help="The folder to write into.", metavar="DIR")],
+    names: Annotated[list[str] | None, typer.Argument(help="By default, every value.", metavar="[NAME]...")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write test vectors for other implementations, as JSON and CSV."""
+    with refusing_bad_input(as_json), showing_progress() as status:
+        found = pbverify.write_vectors(out, *names or [], progress=status.item)
+    finish(found.to_json() if as_json else f"wrote {found.count:,} vectors in {len(found.files)} files to {out}", True)
+
+
+@app.command()
+def conform(
+    name: Annotated[str, typer.Argument(help="The value that it implements.")],
+    target: Annotated[str | None, typer.Argument(help="file.py:function or module:function.")] = None,
+    command: Annotated[str | None, typer.Option(help="A program that answers JSON lines.")] = None,
+    tolerance: Annotated[
+        float | None, typer.Option(help="The relative error that is slight: 1e-9, or 1e-5 with --float32.")
+    ] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Make no allowance for rounding near 0.")] = False,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="A longer call is a hang.")] = 2,
+    args: Annotated[str, typer.Option(help="Its order, as 'c,q', or its keywords, as 'error=q,budget=c'.")] = "",
+    fix: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="An argument that it has built in.")
+    ] = None,
+    float32: Annotated[bool, typer.Option("--float32", help="It works in single precision.")] = False,
+    accuracy: Annotated[bool, typer.Option("--accuracy", help="It takes and gives accuracies, not errors.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run someone's implementation over the vectors in a child process, and grade it."""
+    with refusing_bad_input(as_json):
+        found = pbverify.conform(
+            name, target, command=command, tolerance=tolerance, strict=strict, timeout=timeout, args=args,
+            fix=settings(fix or [], "--fix"), float32=float32, accuracy=accuracy,
+        )  # fmt: skip
+    finish(found.to_json() if as_json else str(found), found.ok)

@@ -1,0 +1,128 @@
+"""Narrows a computation to the digits that were asked for, and writes its ends as decimals, floats or mpmath numbers.
+
+The ends stay binary, so a number such as exp(-1e300) is handled like any other.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from flint import arb, ctx, fmpq, fmpz
+
+from .arithmetic import Arithmetic, Number, TooCloseToCall, Undefined
+
+GUARD_DIGITS = 2  # printed beyond those asked for, so that rounding outward keeps the width within them
+_MOST_SPARE_BITS = 2**17
+
+
+class Ends(NamedTuple):
+    lower: Number  # a ball here has radius 0
+    upper: Number
+
+
+def bits_for(digits: int) -> int:
+    return int(3.3220 * (digits + GUARD_DIGITS)) + 5
+
+
+def narrowed(
+    compute: Callable[[Arithmetic], Sequence[Number]], digits: int, kind: type[Arithmetic] = Arithmetic
+) -> tuple[Sequence[Number], int]:
+    """The results, and the precision that made each of them narrow beside its own size.
+
+    A result that cannot be told from 0 even at the last precision is returned as it is, if it is tiny.
+    """
+    wanted, spare = bits_for(digits), 24
+    while True:
+        numbers, is_last = kind(wanted + spare), spare > _MOST_SPARE_BITS
+        try:
+            with numbers.working():
+                results = compute(numbers)
+            wide = [x for x in results if type(x) is arb and not (x.is_finite() and x.rel_accuracy_bits() >= wanted)]
+            if not wide or (is_last and all(0 in x and x.rad() < fmpq(1, 2) ** wanted for x in wide)):
+                return results, numbers.bits
+        except TooCloseToCall:
+            if is_last:
+                raise
+        if is_last:
+            raise Undefined(f"a number that {numbers.bits:,} bits do not pin down")
+        spare = 2 * spare + 100
+
+
+def ends_of(x: Number, digits: int, least: Number = -math.inf, most: Number = math.inf) -> Ends:
+    """The number is known to lie between `least` and `most`."""
+    if type(x) is not arb:
+        return Ends(*[arb(x) if type(x) is float else x] * 2)
+    before = ctx.prec  # `workprec` would double the time
+    ctx.prec = bits_for(digits) + 16
+    try:
+        lower, upper = x.lower(), x.upper()
+    finally:
+        ctx.prec = before
+    return Ends(arb(least) if lower < least else lower, arb(most) if upper > most else upper)
+
+
+def as_decimal(end: fmpq | arb, digits: int, up: bool) -> str:
+    """Rounded outward to `digits` significant digits, without trailing zeros."""
+    if end == 0 or not arb(end).is_finite():
+        return "0" if end == 0 else "inf" if end > 0 else "-inf"
+    if end < 0:
+        return "-" + as_decimal(-end if isinstance(end, fmpq) else end.neg(exact=True), digits, not up)
+    _, exponent = arb(end).mid().man_exp()
+    with ctx.workprec(bits_for(digits) + 64 + 2 * exponent.bit_length()):
+        # Never above the true power of ten, so the scaled number has at least `digits` digits.
+        power = int((arb(end).log() / arb.const_log10()).lower().floor().unique_fmpz() or 0) - digits + 1
+        if type(end) is arb and abs(exponent) > 100_000:
+            ball = end / arb(10) ** power
+            scaled = _as_rational(ball.upper() if up else ball.lower())
+        else:
+            scaled = _as_rational(end) / fmpq(10) ** power
+    while scaled >= fmpz(10) ** digits:
+        scaled, power = scaled / 10, power + 1
+    text = str(scaled.ceil() if up else scaled.floor())
+    point, text = len(text) + power, text.rstrip("0")
+    if not -7 < point <= 21:
+        return f"{text[0]}{'.' * (len(text) > 1)}{text[1:]}e{fmpz(point - 1)}"
+    whole, part = (text[:point].ljust(point, "0"), text[point:]) if point > 0 else ("0", "0" * -point + text)
+    return f"{whole}.{part}" if part else whole
+
+
+def as_float(end: fmpq | arb, up: bool) -> float:
+    """The nearest float64 on that side."""
+    with ctx.workprec(128):
+        guess = float(arb(end))
+    if type(end) is arb or math.isinf(guess):
+        is_past = end > arb(guess) if up else end < arb(guess)
+    else:
+        is_past = end > fmpq(*guess.as_integer_ratio()) if up else end < fmpq(*guess.as_integer_ratio())
+    return math.nextafter(guess, math.inf if up else -math.inf) if is_past else guess
+
+
+def mpmath_ends(x: Number, digits: int, least: float, most: float) -> tuple[Any, Any]:
+    """The ends of `ends_of` as mpmath numbers, made without rounding to the caller's precision."""
+    make, libmp = _mpmath()
+    bits = bits_for(digits) + 16
+    if type(x) is float:
+        return make(libmp.from_float(x)), make(libmp.from_float(x))
+    if type(x) is fmpq:
+        p, q = int(x.p), int(x.q)
+        return make(libmp.from_rational(p, q, bits, "f")), make(libmp.from_rational(p, q, bits, "c"))
+    (a, i), (b, j) = (end.man_exp() for end in ends_of(x, digits, least, most))
+    return make(libmp.from_man_exp(int(a), int(i))), make(libmp.from_man_exp(int(b), int(j)))
+
+
+@cache
+def _mpmath() -> tuple[Callable[[Any], Any], Any]:
+    from mpmath import libmp, mp
+
+    return mp.make_mpf, libmp
+
+
+def _as_rational(end: fmpq | arb) -> fmpq:
+    if isinstance(end, fmpq):
+        return end
+    mantissa, exponent = end.man_exp()
+    result: fmpq = mantissa * fmpq(2) ** exponent
+    return result

@@ -1,0 +1,1 @@
+"""Runs another implementation over the vectors, and grades its answers."""

@@ -1,0 +1,96 @@
+"""The functions of numbers that bounds are made of."""
+
+from __future__ import annotations
+
+import math
+import operator
+from functools import partial
+
+from ..numerics.arithmetic import ONE, ZERO, Arithmetic, Number
+from ..numerics.enclosures import bits_for
+from ..numerics.inverses import quick_upper_inverse
+from .arguments import BUDGET, CONFIDENCE, COUNT, MOST_DIGITS, PROBABILITY, SIZE, ArgumentError, Exact, Real
+from .function import Enclosure, Function
+
+
+def relative_entropy(numbers: Arithmetic, masses: list[tuple[Exact, Exact]]) -> Number:
+    total = ZERO
+    for q, p in masses:
+        if q and not p:
+            return math.inf
+        total = numbers.combine(operator.add, total, numbers.multiply(q, numbers.log(q / p)) if q else ZERO)
+    return total
+
+
+def _tail(numbers: Arithmetic, k: Exact, n: Exact, delta: Exact, is_upper: bool) -> Number:
+    if k > n:
+        raise ArgumentError(f"`k` is {k}, but must be at most `n`, which is {n}")
+    count = k if is_upper else n - k
+    return k / n if count == n else numbers.tail_inverse(int(count), int(n), delta)[not is_upper]
+
+
+_TAIL = {"k": COUNT, "n": SIZE, "delta": CONFIDENCE}
+_TRIALS = ("k counts the errors of one hypothesis on n independent examples, and it was chosen without them",)
+
+KL = Function(
+    "kl", "The divergence between two coins", {"q": PROBABILITY, "p": PROBABILITY},
+    lambda numbers, q, p: relative_entropy(numbers, [(q, p), (ONE - q, ONE - p)]),
+    "q*log(q/p) + (1 - q)*log((1 - q)/(1 - p)), where 0*log(0) = 0", "kl",
+)  # fmt: skip
+UPPER_INVERSE = Function(
+    "kl_inverse_upper", "The upper inverse of kl", {"q": PROBABILITY, "c": BUDGET},
+    lambda numbers, q, c: numbers.kl_inverse(q, c, True), "the largest p with kl(q, p) <= c", "kl_upper", most=1,
+)  # fmt: skip
+LOWER_INVERSE = Function(
+    "kl_inverse_lower", "The lower inverse of kl", {"q": PROBABILITY, "c": BUDGET},
+    lambda numbers, q, c: numbers.kl_inverse(q, c, False), "the smallest p with kl(q, p) <= c", "kl_lower",
+    safe_side="down", most=1,
+)  # fmt: skip
+BINOMIAL_UPPER = Function(
+    "binomial_upper", "The upper inverse of the binomial tail", _TAIL, partial(_tail, is_upper=True),
+    "the largest p with Pr(Binomial(n, p) <= k) >= delta", None, _TRIALS, most=1,
+)  # fmt: skip
+BINOMIAL_LOWER = Function(
+    "binomial_lower", "The lower inverse of the binomial tail", _TAIL, partial(_tail, is_upper=False),
+    "the smallest p with Pr(Binomial(n, p) >= k) >= delta", None, _TRIALS, "down", most=1,
+)  # fmt: skip
+XI = Function(
+    "xi", "The moment in the kl bound", {"n": SIZE}, lambda numbers, n: numbers.xi(int(n)),
+    "sum[k < n + 1](binomial(n, k)*(k/n)^k*(1 - k/n)^(n - k))", "xi",
+)  # fmt: skip
+FUNCTIONS = (KL, UPPER_INVERSE, LOWER_INVERSE, BINOMIAL_UPPER, BINOMIAL_LOWER, XI)
+
+
+def kl(q: Real, p: Real, digits: int = 50) -> Enclosure:
+    """The divergence between coins of bias q and p. It is infinite where p rules out what q allows."""
+    return KL.one(q, p, digits=digits)
+
+
+def kl_inverse_upper(q: Real, c: Real, digits: int = 50) -> Enclosure:
+    """The largest p with kl(q, p) <= c."""
+    if isinstance(q, float) and isinstance(c, float) and type(digits) is int and 0 < digits <= MOST_DIGITS:
+        bits = bits_for(digits)
+        ball = quick_upper_inverse(float(q), float(c), bits)
+        if ball is not None and ball.rel_accuracy_bits() >= bits:
+            return Enclosure(ball, digits, UPPER_INVERSE)
+    return UPPER_INVERSE.one(q, c, digits=digits)
+
+
+def kl_inverse_lower(q: Real, c: Real, digits: int = 50) -> Enclosure:
+    """The smallest p with kl(q, p) <= c."""
+    return LOWER_INVERSE.one(q, c, digits=digits)
+
+
+def binomial_upper(k: Real, n: Real, delta: Real, digits: int = 50) -> Enclosure:
+    """The largest p under which k or fewer errors in n have probability at least delta."""
+    return BINOMIAL_UPPER.one(k, n, delta, digits=digits)
+
+
+def binomial_lower(k: Real, n: Real, delta: Real, digits: int = 50) -> Enclosure:
+    """The smallest p under which k or more errors in n have probability at least delta."""
+    return BINOMIAL_LOWER.one(k, n, delta, digits=digits)
+
+
+def xi(n: Real, digits: int = 50) -> Enclosure:
+    """The largest mean of exp(n*kl(empirical risk, risk))."""
+    return XI.one(n, digits=digits)
