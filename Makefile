@@ -30,6 +30,7 @@ bench: $(VENV)/.installed-test
 	$(BIN)/python benchmarks/one_line.py
 	$(BIN)/python benchmarks/screening.py
 	$(BIN)/python benchmarks/values.py
+	$(BIN)/python benchmarks/certify.py
 
 clean:
 	rm -rf $(VENV) build dist

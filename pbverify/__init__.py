@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from .checker.results import Problem, Result
     from .language.source import InputError
     from .reference.arguments import ArgumentError
+    from .reference.audits.audit import Audit, audit
+    from .reference.certificates.certify import Certificate, certify
     from .reference.conformance.run import Conformance, Finding, conform
     from .reference.continuous import NotNormalisable, Tilt, continuous_tilt
     from .reference.distributions import conditioned_prior, divergence, gaussian_kl, gibbs_posterior, log_partition
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     )
     from .report.answers import Answer
     from .report.catalogue import Entry, list_results, show
+    from .report.certificates import save_posterior
     from .report.covering import Coverage, coverage
     from .report.files import save_witnesses, write_report
     from .report.judging import judge
@@ -37,19 +40,22 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
-    "Answer", "ArgumentError", "Conformance", "Coverage", "Derivation", "Enclosure", "Enclosures", "Entry", "Figure",
-    "Finding", "Function", "InputError", "NotNormalisable", "Problem", "Result", "Search", "Tilt", "Trials",
-    "Vectors", "Verification", "binomial_lower", "binomial_upper", "catoni", "check", "check_text",
-    "conditioned_prior", "conform", "continuous_tilt", "coverage", "derive", "divergence", "gaussian_kl",
-    "gibbs_posterior", "judge", "kl", "kl_inverse_lower", "kl_inverse_upper", "linear_bound", "list_results",
-    "list_values", "log_partition", "mcallester", "optimal_lambda", "prove", "quadratic", "run_trials",
-    "save_witnesses", "seeger", "seeger_xi", "show", "value", "write_report", "write_vectors", "xi",
+    "Answer", "ArgumentError", "Audit", "Certificate", "Conformance", "Coverage", "Derivation", "Enclosure",
+    "Enclosures", "Entry", "Figure", "Finding", "Function", "InputError", "NotNormalisable", "Problem", "Result",
+    "Search", "Tilt", "Trials", "Vectors", "Verification", "audit", "binomial_lower", "binomial_upper", "catoni",
+    "certify", "check", "check_text", "conditioned_prior", "conform", "continuous_tilt", "coverage", "derive",
+    "divergence", "gaussian_kl", "gibbs_posterior", "judge", "kl", "kl_inverse_lower", "kl_inverse_upper",
+    "linear_bound", "list_results", "list_values", "log_partition", "mcallester", "optimal_lambda", "prove",
+    "quadratic", "run_trials", "save_posterior", "save_witnesses", "seeger", "seeger_xi", "show", "value",
+    "write_report", "write_vectors", "xi",
 ]  # fmt: skip
 
 _EXPORTS = {
     "checker.results": "Problem Result",
     "language.source": "InputError",
     "reference.arguments": "ArgumentError",
+    "reference.audits.audit": "Audit audit",
+    "reference.certificates.certify": "Certificate certify",
     "reference.conformance.run": "Conformance Finding conform",
     "reference.continuous": "NotNormalisable Tilt continuous_tilt",
     "reference.distributions": "conditioned_prior divergence gaussian_kl gibbs_posterior log_partition",
@@ -59,6 +65,7 @@ _EXPORTS = {
     "reference.values": "catoni linear_bound list_values mcallester optimal_lambda quadratic seeger seeger_xi value",
     "report.answers": "Answer",
     "report.catalogue": "Entry list_results show",
+    "report.certificates": "save_posterior",
     "report.covering": "Coverage coverage",
     "report.files": "save_witnesses write_report",
     "report.judging": "judge",

@@ -7,11 +7,12 @@ import typer
 
 import pbverify
 
-from . import numbers
+from . import numbers, tables
 from .output import TAKES_A_FORMULA, AsJson, finish, refusing_bad_input, showing_progress
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(numbers.app)
+app.add_typer(tables.app)
 
 Paths = Annotated[
     list[str] | None, typer.Argument(help="Files or folders. By default, the shipped library.", metavar="[PATH]...")

@@ -71,14 +71,16 @@ def source_from_text(text: str, name: str) -> Source:
     return Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
 
 
-def read_source(path: Path, name: str) -> Source:
+def read_source(
+    path: Path, name: str, most: int = MAX_FILE_BYTES, advice: str = "split it and join it with `use`"
+) -> Source:
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = file.read(most + 1)
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}", name) from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"the file is larger than {MAX_FILE_BYTES:,} bytes; split it and join it with `use`", name)
+    if len(data) > most:
+        raise InputError(f"the file is larger than {most:,} bytes; {advice}", name)
     encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
     try:
         return source_from_text(data.decode(encoding), name)

@@ -23,7 +23,6 @@ NORMAL, EXPONENTIAL = stats.Normal("X", 1, 2), stats.Exponential("Y", 1)
         ("uniform(0, 1)", "log(h)", "1/2", 2, 1 - mpmath.log(2)),
         ("exponential(1)", "h^2", 0, 1, 0),
     ],
-    ids=str,
 )
 def test_a_tilt_that_is_known(prior, cost, tau, partition, kl):
     found = pbverify.continuous_tilt(prior, cost, tau, digits=15)
@@ -41,7 +40,6 @@ def test_the_closed_form_is_given():
         (EXPONENTIAL, -EXPONENTIAL, 1), (EXPONENTIAL, "-h", 2), (NORMAL, "-h^2", "1/8"), (NORMAL, "h^3", "1e-30"),
         ("uniform(0, 1)", "log(h)", 1), ("uniform(0, 2)", "-1/abs(h - 1)", 1), ("gamma(2, 1)", "-exp(h)", "1e-9"),
     ],
-    ids=str,
 )  # fmt: skip
 def test_a_tilt_that_is_no_distribution(prior, cost, tau):
     with pytest.raises(pbverify.NotNormalisable, match="not normalisable"):
@@ -55,7 +53,6 @@ def test_a_tilt_that_is_no_distribution(prior, cost, tau):
         ("uniform(1, 0)", "h", "below"), ("normal(0, 1)", "log(h)", "no real value"), ("normal(0, 1)", "x", "`x`"),
         (NORMAL, sympy.sin(NORMAL), "is not made of"), (NORMAL, "9^9^9^9", "beyond"),
     ],
-    ids=str,
 )  # fmt: skip
 def test_bad_input(prior, cost, message):
     with pytest.raises(pbverify.InputError, match=message):

@@ -1,0 +1,83 @@
+"""The commands that read a user's table."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import pbverify
+
+from ..language.source import InputError
+from .output import AsJson, finish, refusing_bad_input, settings
+
+app = typer.Typer()
+
+
+def _refuse_to_overwrite(out: str | None, *inputs: str | None) -> None:
+    if (
+        out
+        and os.path.exists(out)
+        and any(path and os.path.exists(path) and os.path.samefile(out, path) for path in inputs)
+    ):
+        raise InputError("this file is an input; write to another", out)
+
+
+@app.command()
+def certify(
+    file: Annotated[str, typer.Argument(help="Losses or predictions, a row for each example: CSV, TSV, .npy or .npz.")],
+    delta: Annotated[str, typer.Option(help="The probability that a bound fails.")] = "0.05",
+    label: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The true labels; the rest are predictions.")
+    ] = None,
+    ignore: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="A column that is no hypothesis.")] = None,
+    prior: Annotated[str | None, typer.Option(help="Masses, or a file of them. By default uniform.")] = None,
+    posterior: Annotated[str | None, typer.Option(help="uniform, prior, gibbs, optimised, masses or a file.")] = None,
+    tau: Annotated[str | None, typer.Option(help="The posterior prior*exp(-tau*empirical risk).")] = None,
+    optimise: Annotated[
+        str | None, typer.Option("--optimise", "--optimize", metavar="BOUND", help="The posterior that is best for it.")
+    ] = None,
+    region: Annotated[list[str] | None, typer.Option(metavar="A,B,...", help="Hypotheses; it can be repeated.")] = None,
+    fixed: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="lambda, c, gamma, mu or C, fixed in advance."),
+    ] = None,
+    binary: Annotated[bool, typer.Option("--binary", help="The losses come from two classes.")] = False,
+    best_of: Annotated[str, typer.Option(metavar="A,B,...", help="Take the least of these, splitting delta.")] = "",
+    save_posterior: Annotated[str | None, typer.Option(metavar="FILE", help="Write the posterior as CSV.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Certify the risk of hypotheses from their losses or predictions on a sample."""
+    from ..report import certificates
+
+    with refusing_bad_input(as_json):
+        _refuse_to_overwrite(save_posterior, file, prior)
+        found = pbverify.certify(
+            file, delta, label=label, ignore=ignore or (), prior=prior, posterior=posterior, tau=tau, optimise=optimise,
+            regions=region or (), parameters=settings(fixed or [], "--set"), binary=binary,
+            best_of=best_of.replace(",", " ").split(),
+        )  # fmt: skip
+        files = [str(pbverify.save_posterior(found, save_posterior))] if save_posterior else []
+    finish(found.to_json() | {"files": files} if as_json else certificates.certificate(found), True)
+
+
+@app.command()
+def audit(
+    table: Annotated[str, typer.Argument(help="A CSV or TSV file with the bound's arguments and `reported`.")],
+    bound: Annotated[str, typer.Option(metavar="NAME", help="A name from `value --list`.")],
+    column: Annotated[list[str] | None, typer.Option(metavar="KEY=NAME", help="The table's name for a column.")] = None,
+    constant: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="For a missing column.")] = None,
+    kl_per_n: Annotated[bool, typer.Option("--kl-per-n", help="The KL column holds KL/n.")] = False,
+    out: Annotated[str | None, typer.Option(metavar="FILE", help="Write the table with its verdicts, as CSV.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check each row of a table of results against a bound, allowing for its rounding."""
+    from ..report import certificates
+    from ..report.writing import write_file
+
+    with refusing_bad_input(as_json):
+        _refuse_to_overwrite(out, table)
+        columns, constants = settings(column or [], "--column"), settings(constant or [], "--constant")
+        found = pbverify.audit(table, bound, columns=columns, constants=constants, kl_per_n=kl_per_n)
+        files = [str(write_file(Path(out), found.to_csv()))] if out else []
+    finish(found.to_json() | {"files": files} if as_json else certificates.audit(found), found.ok)

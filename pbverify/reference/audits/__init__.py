@@ -1,0 +1,1 @@
+"""Checks the rows of a printed table against a bound."""
