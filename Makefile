@@ -3,16 +3,18 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: check test test-long lint report bench clean
+.PHONY: check install test test-long lint report bench clean
 
 check: $(VENV)/.installed
 	$(BIN)/pbverify check
 
+install: $(VENV)/.installed-test $(VENV)/.installed-lint
+
 test: $(VENV)/.installed-test
-	$(BIN)/pytest -q -n 2 --dist worksteal
+	$(BIN)/pytest -q -n 2 --dist loadgroup
 
 test-long: $(VENV)/.installed-test
-	$(BIN)/pytest -q -n 2 --dist worksteal --long
+	$(BIN)/pytest -q -n 2 --dist loadgroup --long
 
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from .report.catalogue import Entry, list_results, show
     from .report.certificates import save_posterior
     from .report.covering import Coverage, coverage
+    from .report.exercises import Exercise, Mark, list_exercises, start_exercise
+    from .report.exports import export
     from .report.files import save_witnesses, write_report
     from .report.judging import judge
     from .report.proving import prove
@@ -41,13 +43,13 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Answer", "ArgumentError", "Audit", "Certificate", "Conformance", "Coverage", "Derivation", "Enclosure",
-    "Enclosures", "Entry", "Figure", "Finding", "Function", "InputError", "NotNormalisable", "Problem", "Result",
-    "Search", "Tilt", "Trials", "Vectors", "Verification", "audit", "binomial_lower", "binomial_upper", "catoni",
-    "certify", "check", "check_text", "conditioned_prior", "conform", "continuous_tilt", "coverage", "derive",
-    "divergence", "gaussian_kl", "gibbs_posterior", "judge", "kl", "kl_inverse_lower", "kl_inverse_upper",
-    "linear_bound", "list_results", "list_values", "log_partition", "mcallester", "optimal_lambda", "prove",
-    "quadratic", "run_trials", "save_posterior", "save_witnesses", "seeger", "seeger_xi", "show", "value",
-    "write_report", "write_vectors", "xi",
+    "Enclosures", "Entry", "Exercise", "Figure", "Finding", "Function", "InputError", "Mark", "NotNormalisable",
+    "Problem", "Result", "Search", "Tilt", "Trials", "Vectors", "Verification", "audit", "binomial_lower",
+    "binomial_upper", "catoni", "certify", "check", "check_text", "conditioned_prior", "conform", "continuous_tilt",
+    "coverage", "derive", "divergence", "export", "gaussian_kl", "gibbs_posterior", "judge", "kl", "kl_inverse_lower",
+    "kl_inverse_upper", "linear_bound", "list_exercises", "list_results", "list_values", "log_partition",
+    "mcallester", "optimal_lambda", "prove", "quadratic", "run_trials", "save_posterior", "save_witnesses", "seeger",
+    "seeger_xi", "show", "start_exercise", "value", "write_report", "write_vectors", "xi",
 ]  # fmt: skip
 
 _EXPORTS = {
@@ -67,6 +69,8 @@ _EXPORTS = {
     "report.catalogue": "Entry list_results show",
     "report.certificates": "save_posterior",
     "report.covering": "Coverage coverage",
+    "report.exercises": "Exercise Mark list_exercises start_exercise",
+    "report.exports": "export",
     "report.files": "save_witnesses write_report",
     "report.judging": "judge",
     "report.proving": "prove",

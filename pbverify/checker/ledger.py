@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..kernel import symbols as s
 from ..kernel.rules import Definition
@@ -43,18 +44,35 @@ class Ledger:
         ]
 
 
-def ledger_of(claim: Claim, events: Sequence[tuple[str, Term]], uses: Sequence[str]) -> Ledger | None:
-    """`events` are the named steps of the proof that hold with some probability, and `uses` the results it names."""
+class Order(NamedTuple):
+    """The order of choices in a claim about a sample."""
+
+    fixed: list[Term]
+    confidence: Confidence
+    sample: Term
+    event: Term
+    chosen: list[Term]
+
+
+def order_of(claim: Claim) -> Order | None:
     outer, core = strip(claim.conclusion)
     confidence = as_confidence(core)
     if confidence is None or not any(map(is_sample, subterms(confidence.distribution))):
         return None
     sample, event = open_binder(confidence.event)
-    show = Printer([claim.conclusion, event]).show
     fixed = [*claim.parameters, *variables_of(outer)]
     rules = [part for part in _parts(event, unfold=False) if sample in part.free and _is_call_of(part, fixed)]
     later = [part for part in rules if part.free <= {*fixed, sample} and not part.type.is_function]
-    inside = [bound.name for bound in _chosen(event)]
+    inside = {bound.name: bound for bound in _chosen(event)}
+    return Order(fixed, confidence, sample, event, [*later, *inside.values()])
+
+
+def ledger_of(claim: Claim, events: Sequence[tuple[str, Term]], uses: Sequence[str]) -> Ledger | None:
+    """`events` are the named steps of the proof that hold with some probability, and `uses` the results it names."""
+    if (order := order_of(claim)) is None:
+        return None
+    fixed, confidence, sample, event, chosen = order
+    show = Printer([claim.conclusion, event]).show
     sums = [(part.args[0], source) for part in _parts(event, unfold=True) if (source := _summed_over(part, sample))]
     spent = [text for name, formula in dict.fromkeys(events) if (text := _cost(name, formula))]
     # An event that only gathers those before it costs nothing more.
@@ -64,7 +82,7 @@ def ledger_of(claim: Claim, events: Sequence[tuple[str, Term]], uses: Sequence[s
     return Ledger(
         fixed=tuple(map(show, fixed)),
         drawn=f"{show(sample)} ~ {show(confidence.distribution)}",
-        chosen=tuple(dict.fromkeys([*map(show, later), *inside])),
+        chosen=tuple(part.name or show(part) for part in chosen),
         counted=tuple(dict.fromkeys(f"{show(size)} points of {show(source)}" for size, source in sums)),
         allowed=show(_chance_of_failure(confidence)),
         spent=tuple(spent or [f"all on the event of {name}" for name in sources[:1]]),

@@ -72,6 +72,10 @@ class Result:
     warnings: tuple[str, ...] = ()
     ledger: Ledger | None = None
     search: Searched | None = None  # the search for a counterexample, if there was one
+    latex: str = ""  # the statement as a sentence, with its mathematics between `$` or `$$`
+
+    def _repr_latex_(self) -> str:
+        return f"{self.name} ({self.statement}). {self.latex}"
 
     @property
     def as_expected(self) -> bool:

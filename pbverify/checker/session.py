@@ -18,6 +18,7 @@ from ..kernel.terms import Kind, Term, subterms
 from ..language.declarations import DefinitionSite
 from ..language.elaborate import UnknownName
 from ..language.examples import Witness
+from ..language.latex import statement_of
 from ..language.logic import Assumed, Defined, conjuncts, in_order, strip
 from ..language.modules import AXIOMS, Loader, Module, deep_recursion
 from ..language.printer import Printer, show, show_type
@@ -100,7 +101,7 @@ class Session:
         justifier = Credulous(self, claim.scope)
         runner = ProofRunner(justifier)
         if claim.proof and ledger_of(claim, (), ()):
-            runner.run(claim.proof, claim.conclusion, _inside(claim))
+            runner.run(claim.proof, claim.conclusion, inside(claim))
         return ledger_of(claim, runner.events, tuple(justifier.uses))
 
     def unfinished(self, claim: Claim) -> Result:
@@ -226,7 +227,7 @@ class Session:
         runner = ProofRunner(justifier)
         outside = Place(claim.scope, Context(), Timeline())
         defined = self._statement_is_defined(claim, justifier, runner, outside)
-        theorem = runner.run(claim.proof, claim.conclusion, _inside(claim)) if claim.proof else None
+        theorem = runner.run(claim.proof, claim.conclusion, inside(claim)) if claim.proof else None
         if claim.kind in ("axiom", "cited"):
             origin = _OWN_AXIOM if claim.kind == "axiom" else _CITED
             theorem = rules.postulate(claim.name, origin, claim.statement)
@@ -269,6 +270,7 @@ class Session:
             assumes=_names(rests_on or (), _OWN_AXIOM, _CITED, ADMITTED),
             axioms=self._axioms(rests_on or ()),
             text=tuple(printer.statement(claim.premises, claim.conclusion)),
+            latex=statement_of(claim),
             notes=claim.notes,
             warnings=tuple(_second_ranges(claim)),
         )
@@ -297,7 +299,7 @@ def _second_ranges(claim: Claim) -> Iterator[str]:
             yield f"`{condition}` is assumed as well; `fix {given.name} : {show_type(given.type)}` does without it"
 
 
-def _inside(claim: Claim) -> Place:
+def inside(claim: Claim) -> Place:
     outside = Place(claim.scope, Context(), Timeline())
     return replace(entering(outside, claim.premises, claim.span.line), scope=claim.scope)
 

@@ -58,13 +58,14 @@ def check(
     seed: Seed = 0,
     budget: Budget = None,
     jobs: Workers = None,
+    hints: Annotated[int, typer.Option(min=0, help="For an exercise that does not pass yet.")] = 1,
 ) -> None:
     """Check the proofs, witnesses and printed figures in .proof files, and search for counterexamples to the rest."""
     from ..report import terminal
 
     with refusing_bad_input(as_json), showing_progress() as status:
         search = pbverify.Search(seed, budget, jobs or _usual_jobs(paths), progress=status.detail)
-        verification = pbverify.check(*paths or [], progress=status.item, search=search)
+        verification = pbverify.check(*paths or [], progress=status.item, search=search, hints=hints)
         files = [str(path) for path in pbverify.save_witnesses(verification, save)] if save else []
     as_text = terminal.summary(verification, verbose, files if save else None)
     finish(verification.to_json() | {"files": files} if as_json else as_text, verification.ok)
@@ -198,13 +199,39 @@ def report(
     paths: Paths = None,
     as_json: AsJson = False,
 ) -> None:
-    """Check, and write the report: verification.md, verification.json and reference_values.json."""
-    from rich.text import Text
-
+    """Check, and write the report: a site at index.html, and the same in Markdown, JSON and LaTeX."""
     with refusing_bad_input(as_json), showing_progress() as status:
-        verification = pbverify.check(
-            *paths or [], progress=status.item, search=pbverify.Search(jobs=_usual_jobs(paths))
-        )
+        search = pbverify.Search(jobs=_usual_jobs(paths))
+        verification = pbverify.check(*paths or [], progress=status.item, search=search)
         files = [str(path) for path in pbverify.write_report(verification, out)]
-    lines = [Text(f"wrote {file}") for file in files] + [Text("The report has findings.")] * (not verification.ok)
-    finish({"ok": verification.ok, "files": files} if as_json else lines, verification.ok)
+    text = f"wrote {len(files)} files; open {files[-1]}" + "\nThe report has findings." * (not verification.ok)
+    finish({"ok": verification.ok, "files": files} if as_json else text, verification.ok)
+
+
+@app.command()
+def export(
+    name: Annotated[str, typer.Argument(help="A result.")],
+    paths: Paths = None,
+    form: Annotated[str, typer.Option("--format", help="latex or markdown.")] = "latex",
+    as_json: AsJson = False,
+) -> None:
+    """Check one result, and print it with its proof as a LaTeX document or as Markdown."""
+    with refusing_bad_input(as_json):
+        text = pbverify.export(name, *paths or [], format=form)
+    finish({"ok": True, "name": name, "text": text} if as_json else text.rstrip(), True)
+
+
+@app.command()
+def exercise(
+    name: Annotated[str | None, typer.Argument(help="The exercise to copy into the folder.")] = None,
+    out: Annotated[str, typer.Option(metavar="DIR", help="Where to put it.")] = ".",
+    as_json: AsJson = False,
+) -> None:
+    """List the exercises, or start one. `check` marks it."""
+    with refusing_bad_input(as_json):
+        files = [str(pbverify.start_exercise(name, out))] if name else []
+    found = [item for item in pbverify.list_exercises() if name in (None, item.name)]
+    lines = [f"{item.name:<20}{item.kind:<16}{item.question}" for item in found]
+    lines += [f"wrote {file}; edit it, then run `pbverify check {file}`" for file in files]
+    listed = [{"name": item.name, "kind": item.kind, "question": item.question} for item in found]
+    finish({"ok": True, "exercises": listed, "files": files} if as_json else "\n".join(lines), True)

@@ -50,6 +50,7 @@ def deep_recursion() -> Iterator[None]:
 class Module:
     name: str  # as shown to the user
     path: Path | None
+    source: Source | None = None
     uses: list[Module] = field(default_factory=list)  # direct and indirect, each after those that it uses
     exports: Scope = field(default_factory=Scope)
     scope: Scope = PRIMITIVE_SCOPE
@@ -141,7 +142,7 @@ class Loader:
         return f"; it is in the library: add `use {homes[name]}`" if name in homes else ""
 
     def _elaborate(self, source: Source, path: Path | None, folder: Path | None) -> Module:
-        module = Module(source.name, path)
+        module = Module(source.name, path, source)
         with deep_recursion():
             blocks = group(parse_lines(source))
             if not blocks:

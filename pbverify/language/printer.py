@@ -50,6 +50,17 @@ def show(term: Term) -> str:
     return Printer([term]).show(term)
 
 
+def show_plainly(term: Term) -> str:
+    """With the usual names for its bound variables. A term from a cache has the names of whoever first built it."""
+
+    class Plainly(Printer):
+        def _enter(self, bound: Term) -> str:
+            bound.name = bound.name if bound in term.free else ""
+            return super()._enter(bound)
+
+    return Plainly([term]).show(term)
+
+
 def show_count(count: int) -> str:
     digits = str(count)
     return f"1e{len(digits) - 1}" if len(digits) > 6 and digits.rstrip("0") == "1" else digits
@@ -254,13 +265,13 @@ class Printer:
         name = head.name
         if isinstance(head, Defined):
             passed = zip(head.parameters[: head.implicit], args, strict=False)
-            shown = [(parameter.name, _bare_name(arg) or self.show(arg, _SUM)) for parameter, arg in passed]
+            shown = [(parameter.name, bare_name(arg) or self.show(arg, _SUM)) for parameter, arg in passed]
             settings = ", ".join(f"{key} = {value}" for key, value in shown if key != value)
             name, args = f"{name}[{settings}]" if settings else name, args[head.implicit :]
         return (f"{name}({self._list(args)})" if args else name), _ATOM
 
 
-def _bare_name(function: Term) -> str | None:
+def bare_name(function: Term) -> str | None:
     """`loss`, for `fun h, z => loss(h, z)` where that is a definition with its hidden arguments as they are named."""
     bound = []
     while function.kind is Kind.LAMBDA:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -168,6 +169,10 @@ class Enclosure(_Described):
 
     def __repr__(self) -> str:
         return f"[{', '.join(self.decimals)}]"
+
+    def _repr_latex_(self) -> str:
+        ends = (re.sub(r"e(.+)", r" \\times 10^{\1}", end).replace("inf", r"\infty") for end in self.decimals)
+        return "$[" + r",\; ".join(ends) + "]$"
 
     def to_json(self) -> dict[str, Any]:
         lower, upper = self.decimals

@@ -33,6 +33,10 @@ class Answer:
     assumes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     search: Searched | None = None
+    latex: str = ""
+
+    def _repr_latex_(self) -> str:
+        return f"{self.statement.capitalize()}. {self.latex}"
 
     @property
     def ok(self) -> bool:
@@ -76,6 +80,7 @@ def answer(result: Result, header: Sequence[str], proof: Sequence[str], formulas
         cites=result.cites,
         assumes=result.assumes,
         search=result.search,
+        latex=result.latex,
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..checker.ledger import Ledger
 from ..language.declarations import DefinitionSite
+from ..language.latex import statement_of
 from ..language.modules import Module
 from ..language.printer import Printer
 from ..language.scope import Claim, suggestion
@@ -30,6 +31,10 @@ class Entry:
     expected: tuple[str, ...] = ()  # a pitfall's verdicts
     ledger: Ledger | None = None
     proof: str | None = None
+    latex: str | None = None
+
+    def _repr_latex_(self) -> str | None:
+        return self.latex and f"{self.name}{' (a pitfall)' * bool(self.expected)}. {self.latex}"
 
     def to_json(self) -> dict[str, Any]:
         return {"format": FORMAT_VERSION, "ok": True, **asdict(self)}
@@ -63,7 +68,8 @@ def show(name: str, *paths: PathLike) -> Entry:
             return replace(
                 entry, text=tuple(line for _, other in found if other.file == entry.file for line in other.text)
             )
-        return replace(entry, ledger=session.skim(item), proof=item.proof.span.text if item.proof else None)
+        proof = item.proof.span.text if item.proof else None
+        return replace(entry, ledger=session.skim(item), proof=proof, latex=statement_of(item))
 
 
 def _items(module: Module) -> list[Claim | DefinitionSite]:

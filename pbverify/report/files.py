@@ -9,12 +9,17 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from ..language.latex import statement_of
 from ..language.library import LIBRARY, library_files
-from ..language.modules import path_from
+from ..language.modules import deep_recursion, path_from
+from ..language.source import InputError
 from ..reference.examples import DIGITS
+from ..search.options import Search
+from .articles import Article, article
+from .exports import latex
 from .markdown import markdown
-from .verification import FORMAT_VERSION, Verification
-from .writing import PathLike, write_file
+from .verification import FORMAT_VERSION, Verification, open_session
+from .writing import PathLike, write_file, write_files
 
 
 def json_text(data: dict[str, Any]) -> str:
@@ -30,9 +35,38 @@ def report_files(verification: Verification) -> dict[str, str]:
     }
 
 
+def articles_of(verification: Verification) -> list[Article]:
+    """The files are read again for the course of each proof, and must not have changed."""
+    with open_session(Search(budget=0)) as session:
+        loader = session.loader
+        modules = [loader.load_text(*verification.text)] if verification.text else loader.load_all(verification.paths)
+        results = {(result.file, result.line): result for result in verification.results}
+        articles = []
+        for claim in dict.fromkeys(
+            c for m in modules for c in [*[w.claim for w in m.witnesses if w.claim not in m.claims], *m.claims]
+        ):
+            place = claim.span.source.name, claim.span.line
+            result = session.result(claim, plan=None) if session.is_axiom(claim) else results.get(place)
+            if result and (result.name, result.latex) != (claim.name, statement_of(claim)):
+                raise InputError("the file has changed since it was checked", claim.span)
+            articles += [article(session, claim, result)] if result else []
+        return articles
+
+
 def write_report(verification: Verification, folder: PathLike) -> list[Path]:
-    """Write the report into `folder`, and return the files written."""
-    return [write_file(Path(folder, name), text) for name, text in report_files(verification).items()]
+    """Write the report and its site into `folder`, and return the files written."""
+    from .site.pages import Site
+
+    if verification.interrupted:
+        raise InputError("the check was interrupted, so no report is written")
+    with deep_recursion():
+        articles = articles_of(verification)
+        files = report_files(verification) | {"proofs.tex": latex(articles)} | Site(verification, articles).files()
+    written = write_files({Path(folder, name): content for name, content in files.items()})
+    for page in set(Path(folder, "site", "results").glob("*.html")).difference(written):
+        if b'name="generator" content="pbverify"' in page.read_bytes():  # it would show a verdict that no longer stands
+            page.unlink()
+    return written
 
 
 def save_witnesses(verification: Verification, folder: PathLike) -> list[Path]:

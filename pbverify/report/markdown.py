@@ -13,7 +13,7 @@ from ..reference.examples import Figure, WorkedExample
 from ..worlds.witnesses import Counterexample, Failure
 from .verification import Verification
 
-_SCOPE = """\
+SCOPE = """\
 Theorems are about finitely supported distributions of any size, for any number of hypotheses, data points and
 examples. The versions for general measurable spaces are standard, and are not checked here. In particular, on an
 infinite class the normalising constant of a tilt can be infinite, which cannot happen in this logic."""
@@ -87,15 +87,15 @@ def failure_rows(failures: Sequence[Failure]) -> tuple[list[str], list[list[str]
     return columns, [[row.get(name) or "" for name in columns] for row in rows]
 
 
-def _prose(text: str) -> str:
+def prose(text: str) -> str:
     """A file's own words stay words: they cannot become links, images or HTML."""
-    parts = re.split(r"(`[^`]*`)", text)
+    parts = re.split(r"(`[^`]+`)", " ".join(text.split()))
     return "".join(
-        part if index % 2 else re.sub(r"([\\\[\]<>*`#|])", r"\\\1", part) for index, part in enumerate(parts)
+        part if index % 2 else re.sub(r"([\\\[\]<>*`#|$])", r"\\\1", part) for index, part in enumerate(parts)
     )
 
 
-def _code(text: str) -> str:
+def code(text: str) -> str:
     return f"`{text.replace('`', chr(39))}`"
 
 
@@ -109,13 +109,13 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def _names(names: Iterable[str]) -> str:
-    return ", ".join(map(_code, names))
+    return ", ".join(map(code, names))
 
 
 def _problem(problem: Problem) -> Iterator[str]:
-    yield f"Line {problem.line} of {_code(problem.file)}, **{problem.code}**:"
+    yield f"Line {problem.line} of {code(problem.file)}, **{problem.code}**:"
     yield _block([problem.source])
-    yield f"{_prose(problem.message)}."
+    yield f"{prose(problem.message)}."
 
 
 def _findings(verification: Verification) -> Iterator[str]:
@@ -129,16 +129,16 @@ def _findings(verification: Verification) -> Iterator[str]:
     if faulted:
         yield _table(
             ["claim", "what it says", "statement", "derivation"],
-            ([_code(r.name), _prose(r.title), r.statement, derivation_verdict(r)] for r in faulted),
+            ([code(r.name), prose(r.title), r.statement, derivation_verdict(r)] for r in faulted),
         )
     if figures:
-        yield "\n".join(f"- {_code(f.example)}, {_code(f.name)}: {_prose(figure_finding(f))}." for f in figures)
+        yield "\n".join(f"- {code(f.example)}, {code(f.name)}: {prose(figure_finding(f))}." for f in figures)
     for problem in problems:
         yield from _problem(problem)
     for result in faulted:
-        yield f"### {_code(result.name)}"
+        yield f"### {code(result.name)}"
         yield _block(result.text)
-        yield from map(_prose, result.notes)
+        yield from map(prose, result.notes)
         for problem in result.problems:
             yield from _problem(problem)
         if result.assumes:
@@ -159,8 +159,8 @@ def _witness(witness: Counterexample) -> Iterator[str]:
     columns, rows = failure_rows(witness.failures[:4])
     if columns:
         some = " (the first cases)" if (witness.failing_samples or 0) > len(rows) else ""
-        yield f"Where {_code(witness.comparison) if witness.comparison else 'the claim'} fails{some}:"
-        yield _table(columns, ([_code(cell) for cell in row] for row in rows))
+        yield f"Where {code(witness.comparison) if witness.comparison else 'the claim'} fails{some}:"
+        yield _table(columns, ([code(cell) for cell in row] for row in rows))
 
 
 def _results(results: Sequence[Result]) -> Iterator[str]:
@@ -168,13 +168,13 @@ def _results(results: Sequence[Result]) -> Iterator[str]:
     if not proved:
         return
     yield "## What is proved"
-    yield _SCOPE
+    yield SCOPE
     for result in [result for result in proved if result.kind != "lemma"]:
-        yield f"### {_code(result.name)}{': ' + _prose(result.title) if result.title else ''}"
+        yield f"### {code(result.name)}{': ' + prose(result.title) if result.title else ''}"
         yield _block(result.text)
-        yield from map(_prose, result.notes)
-        lines = [f"- Stated on line {result.line} of {_code(result.file)}."]
-        lines += [f"- Ledger: {_code(line)}." for line in (result.ledger.lines if result.ledger else ())]
+        yield from map(prose, result.notes)
+        lines = [f"- Stated on line {result.line} of {code(result.file)}."]
+        lines += [f"- Ledger: {code(line)}." for line in (result.ledger.lines if result.ledger else ())]
         lines += [f"- Its proof names {_names(result.uses)}."] if result.uses else []
         lines += [
             f"- Axioms: {_names(result.axioms) or 'none'}.",
@@ -185,7 +185,7 @@ def _results(results: Sequence[Result]) -> Iterator[str]:
         yield "### Lemmas"
         yield _table(
             ["lemma", "statement", "rests on"],
-            ([_code(r.name), _code("; ".join(r.text)), _names([*r.axioms, *r.cites]) or "nothing"] for r in lemmas),
+            ([code(r.name), code("; ".join(r.text)), _names([*r.axioms, *r.cites]) or "nothing"] for r in lemmas),
         )
 
 
@@ -205,7 +205,7 @@ def _derivations(results: Sequence[Result]) -> Iterator[str]:
         )
     for result in results:
         for derived in result.derived:
-            yield f"### For {_code(result.name)}"
+            yield f"### For {code(result.name)}"
             yield _block(derivation_lines(derived))
 
 
@@ -214,9 +214,9 @@ def _examples(examples: Sequence[WorkedExample]) -> Iterator[str]:
         yield "## Worked examples"
         yield "Values are computed by mpmath and certified by Arb. `reference_values.json` has them to 50 digits."
     for example in examples:
-        yield f"### {_code(example.name)}{': ' + _prose(example.title) if example.title else ''}"
-        yield from map(_prose, example.notes)
-        yield from (f"Confirmed: {_code(formula)}." for formula in example.holds)
+        yield f"### {code(example.name)}{': ' + prose(example.title) if example.title else ''}"
+        yield from map(prose, example.notes)
+        yield from (f"Confirmed: {code(formula)}." for formula in example.holds)
         figures = {figure.name: figure for figure in example.figures}
         rows = []
         for value in example.values:
@@ -226,7 +226,7 @@ def _examples(examples: Sequence[WorkedExample]) -> Iterator[str]:
                 "" if figure is None else figure.verdict if figure.verdict == "correct" else f"**{figure.verdict}**"
             )
             printed = figure.printed + rounding if figure else ""
-            rows.append([_code(value.name), _code(value.formula), short(value.value), printed, verdict])
+            rows.append([code(value.name), code(value.formula), short(value.value), printed, verdict])
         if rows:
             yield _table(["quantity", "formula", "value", "printed", "verdict"], rows)
 
@@ -235,5 +235,5 @@ def _axioms(verification: Verification) -> Iterator[str]:
     if verification.axioms:
         yield f"## The {len(verification.axioms)} axioms"
     for axiom in verification.axioms:
-        yield f"{_code(axiom.name)}: {_prose(axiom.title)}"
+        yield f"{code(axiom.name)}: {prose(axiom.title)}"
         yield _block(axiom.text)

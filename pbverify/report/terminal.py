@@ -57,7 +57,12 @@ def summary(
         for example in examples:
             yield from _example(example, verbose)
     yield Text()
-    yield _text(f"{tally(verification)}.")
+    yield from [_text(f"{tally(verification)}.")] * bool(verification.results or not verification.exercises)
+    for mark in verification.exercises:
+        yield _text(f"Exercise {mark.name}: {'passed' if mark.passed else 'not yet'}.", "bold")
+        yield from (_indented(f"{remark}.") for remark in mark.remarks)
+        yield from (_indented(f"Hint {number}: {hint}", "cyan") for number, hint in enumerate(mark.hints, 1))
+        yield from [_indented(f"`--hints {len(mark.hints) + 1}` gives another hint.", "dim")] * bool(mark.more_hints)
     expected = [item for item in (*verification.results, *verification.figures) if getattr(item, "expected", None)]
     yield from (_text(f"wrote {file}") for file in saved or ())
     if saved is None and any(result.witness and result.witness.source for result in verification.results):
@@ -66,7 +71,7 @@ def summary(
         yield Text("Interrupted: the rest was not checked.", "bold red")
     elif not verification.ok:
         yield Text("There are findings: see above.", "bold red")
-    elif expected:
+    elif expected and not verification.exercises:
         yield Text("Everything is as the files expect.", "bold green")
 
 

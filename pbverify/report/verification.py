@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import gc
 import math
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -21,6 +22,7 @@ from ..language.source import InputError
 from ..reference.examples import Figure, WorkedExample, work_example
 from ..search.options import FOR_A_STATEMENT, Plan, Search
 from ..search.workers import with_workers
+from .exercises import Mark, exercise_of, mark
 from .writing import PathLike
 
 FORMAT_VERSION = 1
@@ -41,6 +43,12 @@ class Verification:
     examples: tuple[WorkedExample, ...]
     axioms: tuple[Axiom, ...]  # the library's, if its file of axioms was among those checked
     interrupted: bool = False
+    exercises: tuple[Mark, ...] = ()
+    paths: tuple[str, ...] = ()  # what was checked: these, or else `text`, or else the library
+    text: tuple[str, str] | None = None  # with its name
+
+    def _repr_latex_(self) -> str:
+        return "\n\n".join(result._repr_latex_() for result in self.results if result.kind != "lemma" or self.text)
 
     @property
     def figures(self) -> tuple[Figure, ...]:
@@ -54,6 +62,7 @@ class Verification:
             and all(result.as_expected for result in self.results)
             and all(figure.as_expected for figure in self.figures)
             and not any(example.problems for example in self.examples)
+            and all(mark.passed for mark in self.exercises)
         )
 
     def __getitem__(self, name: str) -> Result:
@@ -70,6 +79,7 @@ class Verification:
                 {key: value for key, value in asdict(example).items() if key != "figures"} for example in self.examples
             ],
             "axioms": [asdict(axiom) for axiom in self.axioms],
+            "exercises": [asdict(mark) for mark in self.exercises],
         }
 
 
@@ -91,9 +101,12 @@ class Derivation:
         }
 
 
-def check(*paths: PathLike, progress: Progress | None = None, search: Search | None = None) -> Verification:
+def check(
+    *paths: PathLike, progress: Progress | None = None, search: Search | None = None, hints: int = 1
+) -> Verification:
     """Check `.proof` files, and folders of them. With no path, check the shipped library.
 
+    An exercise is marked, and if it does not pass it gets that many `hints`.
     Ctrl-C ends the check, which then returns what it has. Raises `InputError` if a file cannot be read or understood.
     """
     with open_session(search) as session:
@@ -106,13 +119,15 @@ def check(*paths: PathLike, progress: Progress | None = None, search: Search | N
                     progress(len(known), sum(len(module.claims) for module in modules), claim.name)
         except KeyboardInterrupt:
             return Verification(tuple(r for c, r in known.items() if not session.is_axiom(c)), (), (), interrupted=True)
-        return _verify(session, modules, progress, known)
+        return replace(
+            _verify(session, modules, progress, known, hints), paths=tuple(os.fspath(path) for path in paths)
+        )
 
 
 def check_text(text: str, name: str = "<text>", search: Search | None = None) -> Verification:
     """Check the text of one `.proof` file. It can `use` the library."""
     with open_session(search) as session:
-        return _verify(session, [session.loader.load_text(text, name)], None, {})
+        return replace(_verify(session, [session.loader.load_text(text, name)], None, {}, 1), text=(text, name))
 
 
 def derive(name: str, *paths: PathLike) -> Derivation:
@@ -160,13 +175,27 @@ def interruptible(session: Session, claim: Claim, plan: Plan, witnesses: Sequenc
         return session.unfinished(claim)
 
 
-def _verify(
-    session: Session, modules: Sequence[Module], progress: Progress | None, known: dict[Claim, Result]
-) -> Verification:
+def witnesses_in(modules: Sequence[Module]) -> dict[Claim, list[Witness]]:
     witnesses: dict[Claim, list[Witness]] = {}
     for module in dict.fromkeys(used for wanted in modules for used in [*wanted.uses, wanted]):
         for witness in module.witnesses:
             witnesses.setdefault(witness.claim, []).append(witness)
+    return witnesses
+
+
+def _verify(
+    session: Session, modules: Sequence[Module], progress: Progress | None, known: dict[Claim, Result], hints: int
+) -> Verification:
+    marked = [mark(session, module, hints) for module in modules if exercise_of(module)]
+    found = _check_all(session, [module for module in modules if not exercise_of(module)], progress, known)
+    results = (*found.results, *[result for _, shown in marked for result in shown])
+    return replace(found, results=results, exercises=tuple(verdict for verdict, _ in marked))
+
+
+def _check_all(
+    session: Session, modules: Sequence[Module], progress: Progress | None, known: dict[Claim, Result]
+) -> Verification:
+    witnesses = witnesses_in(modules)
     # A file that only holds a witness is about that witness's claim.
     claims = list(dict.fromkeys(c for m in modules for c in [*m.claims, *[witness.claim for witness in m.witnesses]]))
     examples = [example for module in modules for example in module.examples]

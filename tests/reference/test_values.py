@@ -197,7 +197,7 @@ def test_no_precision_leaks_in_or_out():
 
 
 def test_every_bound_of_the_library_has_a_value(library):
-    about_a_sample = {r.name for r in library.results if r.ledger and r.kind == "theorem" and not r.expected}
+    about_a_sample = {r.name for r in library.results if r.ledger and r.kind == "theorem" and "pitfalls" not in r.file}
     listed = {found.name: found for found in pbverify.list_values()}
     assert about_a_sample | {"fast_rate", "c_bound", "vote_cantelli"} <= set(listed)
     assert {library[name].statement for name, found in listed.items() if found.checked} == {"proved"}

@@ -12,7 +12,7 @@ from ...kernel.rules import Definition, Theorem
 from ...kernel.terms import Kind, Term, variable
 from ...kernel.types import BOOL, NAT, REAL
 from ...language.logic import Assumed, Fixed, Premise, replace_part, strip, unfolded
-from ...language.printer import show
+from ...language.printer import show_plainly
 from ..facts import Context, Fact
 from ..inference import close_theorem, conjoin, detach, split, transport_back
 from ..normal import Equation, Normalizer
@@ -116,7 +116,7 @@ def _real_parts(theorems: Sequence[Theorem], normalizer: Normalizer) -> list[The
 
 def _generalized(goal: Term, facts: list[Theorem], unknowns: list[Term], shop: Workshop) -> Found | None:
     opaque = sorted((x for x in unknowns if x.kind is not Kind.VARIABLE), key=lambda x: -x.size)
-    names = {x: variable(show(x), REAL) for x in opaque}
+    names = {x: variable(show_plainly(x), REAL) for x in opaque}
 
     def general(formula: Term) -> Term:
         for old, new in names.items():

@@ -64,6 +64,8 @@ def _from_sheet(path: Path, names: Sequence[str], notes: list[str]) -> list[Any]
     notes += [f"{sheet.file}: {note}" for note in sheet.notes]
     if labels is None or len(masses) != len(names) or labels == [str(place) for place in range(len(names))]:
         return masses
+    if keys == [str(place) for place in range(len(keys))] and not any(map(is_number, labels)):
+        return masses  # the hypotheses have no names to go by
     by_name = dict(zip(map(key, labels), masses, strict=True))
     if missing := [name for name in names if key(name) not in by_name or keys.count(key(name)) > 1]:
         raise InputError(f"it does not give one mass for the hypothesis `{missing[0]}`", sheet.file)

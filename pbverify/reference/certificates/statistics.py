@@ -63,7 +63,7 @@ def _classes(sample: Sample, labels: Array) -> Array:
     for start, block, _ in sample.blocks():
         is_strange = ~np.isin(block, true, kind="sort")
         strangers += is_strange.sum(axis=0)
-        predicted.update(true[[bool((block == label).any()) for label in true]] if len(true) == 2 else ())
+        predicted.update(np.unique(block[~is_strange]).tolist() if len(predicted) < len(true) else ())
         values, places = np.unique(block[is_strange], return_index=True)
         for value, (row, column) in zip(values.tolist(), np.argwhere(is_strange)[places].tolist(), strict=True):
             first.setdefault(value, (start + row, column))
@@ -83,6 +83,9 @@ def _classes(sample: Sample, labels: Array) -> Array:
         if len(true) == 2 and len(predicted) < 2:
             raise sample.blame("the predictions and the labels seem to be coded differently", *min(first.values()))
         sample.notes.append(f"{int(strangers.sum())} predictions are of a class that is never a label; they are errors")
+    if unseen := [label for label in true.tolist() if label not in predicted]:
+        row = int(np.argmax(labels == unseen[0]))
+        sample.notes.append(f"no hypothesis ever predicts the label of example {row + 1}; check its spelling")
     return np.union1d(true, list(first))
 
 

@@ -1,0 +1,145 @@
+"""Puts the site together. Templates escape all that they are given, so a file's own words stay words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from importlib import resources
+from itertools import groupby
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from ...language.latex import statement_of
+from ...language.scope import Claim
+from .. import markdown
+from ..articles import Article, names_in
+from ..exercises import list_exercises
+from ..exports import verdict
+from ..verification import Verification
+from .graph import HEIGHT, Graph, Node, layout
+from .mathml import typeset
+
+_FEW_RESULTS = 60
+_FONT = "STIXTwoMath-Regular.ttf"
+_FONT_NOTICE = f"{_FONT} is by the STIX Fonts Project Authors, under the SIL Open Font License 1.1.\n"
+# The library's folders, in the order in which to read them.
+_PARTS = {
+    "classification": "The first note: classification risk", "localization": "The second note: localised bounds",
+    "pitfalls": "Pitfalls", "bounds": "The bounds of the literature", "votes": "Votes",
+    "foundations": "Foundations", "tools": "Tools",
+}  # fmt: skip
+
+
+class Site:
+    def __init__(self, verification: Verification, articles: Sequence[Article]) -> None:
+        self.verification, self.articles = verification, articles
+        self.is_library = bool(articles) and all(found.claim.shipped for found in articles)
+        self.by_claim = {found.claim: found for found in articles}
+        self.by_name = {found.result.name: found for found in articles}
+        self.pages: dict[Claim, str] = {}
+        taken: set[str] = set()
+        for found in articles:  # some file systems ignore case
+            stem = re.sub(r"[^a-z0-9_]", "-", found.result.name.lower())[:80]
+            self.pages[found.claim] = f"{stem}{f'.{len(taken)}' * (f'{stem}.html' in taken)}.html"
+            taken.add(self.pages[found.claim])
+
+    def files(self) -> dict[str, str | bytes]:
+        templates = Environment(
+            loader=PackageLoader(__package__),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        templates.filters |= {"typeset": typeset, "verdict": verdict, "statement": statement_of}
+        templates.globals |= {"site": self, "words": markdown, "node_height": HEIGHT}
+
+        def page(template: str, root: str, **values: object) -> str:
+            return templates.get_template(f"{template}.html").render(root=root, **values)
+
+        own = resources.files(__package__) / "templates"
+        files: dict[str, str | bytes] = {f"site/{name}": (own / name).read_bytes() for name in ("site.css", "site.js")}
+        files |= {
+            f"site/{_FONT}": (resources.files("ziamath") / "fonts" / _FONT).read_bytes(),
+            "site/font.txt": _FONT_NOTICE,
+        }
+        files |= {f"site/results/{self.pages[a.claim]}": page("result", "../../", article=a) for a in self.articles}
+        files["site/graph.html"] = page("graph", "../")
+        files["site/examples.html"] = page("examples", "../")
+        if self.has_plots:
+            from .curves import plots
+            from .drawing import draw
+
+            drawn = [(plot, draw(plot)) for plot in plots()]
+            files |= {f"site/plots/{plot.name}.svg": drawing.svg for plot, drawing in drawn}
+            files["site/plots.html"] = page("plots", "../", drawn=drawn)
+        return files | {"index.html": page("index", "", exercises=list_exercises() if self.has_plots else ())}
+
+    @property
+    def has_plots(self) -> bool:
+        return not self.verification.paths and not self.verification.text
+
+    @property
+    def findings(self) -> list[Article]:
+        return [found for found in self.articles if self.colour(found.claim) not in ("proved", "axiom")]
+
+    def colour(self, claim: Claim) -> str:
+        if claim not in self.by_claim:
+            return "elsewhere"
+        return "axiom" if claim.kind == "axiom" and claim.shipped else self.by_claim[claim].result.statement
+
+    def link(self, claim: Claim | None, root: str) -> str | None:
+        return f"{root}site/results/{self.pages[claim]}" if claim in self.pages else None
+
+    def prose(self, text: str, root: str) -> Markup:
+        """With code between backticks, and a link for the name of a result."""
+
+        def word(part: str) -> Markup:
+            found = self.by_name.get(part.strip("`")) if "_" in part or part[:1] == "`" else None
+            shown = Markup("<code>{}</code>").format(part.strip("`")) if found or part[:1] == "`" else escape(part)
+            return Markup('<a href="{}">{}</a>').format(self.link(found.claim, root), shown) if found else shown
+
+        return Markup("").join(
+            word(part) if i % 2 else escape(part) for i, part in enumerate(re.split(r"(`[^`]+`|\w+)", text))
+        )
+
+    def repairs(self, found: Article) -> list[Article]:
+        """The proved results that a faulty one's notes name."""
+        named = [self.by_name.get(name) for note in found.result.notes for name in names_in(note)]
+        is_faulty = found.result.statement != "proved"
+        return [other for other in dict.fromkeys(named) if is_faulty and other and self.colour(other.claim) == "proved"]
+
+    def users(self, found: Article) -> list[Claim]:
+        return [other.claim for other in self.articles if found.claim in other.uses]
+
+    def reading_order(self) -> list[tuple[str, list[tuple[str, list[Article]]]]]:
+        def part(found: Article) -> str:
+            return found.result.file.split("/")[1] if self.is_library else ""
+
+        ordered = sorted(self.articles, key=lambda found: [*_PARTS, part(found)].index(part(found)))
+        return [
+            (_PARTS.get(name, ""), [(file, list(inner)) for file, inner in groupby(group, lambda a: a.result.file)])
+            for name, group in groupby(ordered, part)
+        ]
+
+    def graph(self, root: str, everything: bool) -> Graph:
+        """Unless `everything` is wanted, a large graph keeps its theorems, joined through the lemmas between them."""
+        keeps_all = everything or len(self.articles) <= _FEW_RESULTS
+        uses: dict[Claim, list[Claim]] = {}
+        kept: dict[Claim, list[Claim]] = {}
+        for found in self.articles:
+            kept |= {used: [] for used in found.uses if used not in self.by_claim and used not in kept}
+            uses[found.claim] = [far for near in found.uses for far in ([near] if near in kept else uses.get(near, []))]
+            if keeps_all or found.claim.kind not in ("lemma", "axiom"):
+                kept[found.claim] = uses[found.claim]
+        return self._laid_out(kept, root, 1100)
+
+    def neighbourhood(self, found: Article, root: str) -> Graph:
+        uses = {used: [] for used in found.uses} | {found.claim: found.uses}  # type: ignore[var-annotated]
+        return self._laid_out(uses | {user: [found.claim] for user in self.users(found)}, root, 800)
+
+    def _laid_out(self, uses: dict[Claim, list[Claim]], root: str, width: int) -> Graph:
+        places = {claim: place for place, claim in enumerate(uses)}
+        nodes = [Node(claim.name, self.colour(claim), self.link(claim, root), claim.title) for claim in uses]
+        return layout(nodes, {places[claim]: {places[other] for other in used} for claim, used in uses.items()}, width)

@@ -1,0 +1,207 @@
+"""Mutates the library's statements and steps, and checks each mutant with its old proof.
+
+A mutant that is both proved and refuted is a fault of the kernel. Run as a script, this is the long form.
+"""
+
+import argparse
+import gc
+import random
+import time
+from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import cache
+from itertools import chain, zip_longest
+from unittest import mock
+
+from pbverify.checker import session as sessions
+from pbverify.checker.refuting import refute
+from pbverify.checker.steps import ProofRunner
+from pbverify.kernel import symbols as s
+from pbverify.kernel.errors import KernelError
+from pbverify.kernel.terms import abstract
+from pbverify.language.blocks import group
+from pbverify.language.declarations import declare_claim
+from pbverify.language.logic import Assumed, Fixed, as_confidence, close, open_binder, strip, with_core
+from pbverify.language.modules import Loader, deep_recursion
+from pbverify.language.source import InputError, source_from_text
+from pbverify.language.syntax import parse_lines
+from pbverify.language.tokens import logical_lines
+from pbverify.search.options import Plan, Search
+
+SECONDS_FOR_ANALYSIS = 1.0
+FOR_THE_REJECTED, FOR_THE_ACCEPTED = Plan(3, 0, 1), Plan(100, 1, 4)
+SIGNS = {"+": "-", "-": "+", "*": "/", "/": "*"}
+DIRECTIONS = {"<=": [">=", "<"], ">=": ["<=", ">"], "<": [">", "<="], ">": ["<", ">="]}
+
+
+class RememberingLoader(Loader):
+    """Keeps the text of each claim, and the scope in which it was declared."""
+
+    def __init__(self):
+        super().__init__()
+        self.places = {}
+
+    def _declare(self, module, block, folder):
+        scope = module.scope
+        super()._declare(module, block, folder)
+        if block.proof and not module.claims[-1].expected:
+            self.places[module.claims[-1]] = scope, module.source.text[block.head.span.start : block.proof.span.end]
+
+
+class Rejected(Exception):
+    pass
+
+
+class FirstProblem(list):
+    def append(self, problem):
+        raise Rejected(problem.code)
+
+
+@cache
+def library():
+    session = sessions.Session()
+    session.loader = RememberingLoader()
+    session.loader.load_all()
+    return session
+
+
+def edits(text):
+    """Each is a kind, and the text with one change."""
+    tokens = [token for line in logical_lines(source_from_text(text, "")) for token in line]
+    for place, token in enumerate(tokens):
+        changes = [("sign", SIGNS[token.kind])] if token.kind in SIGNS else []
+        changes += [("direction", other) for other in DIRECTIONS.get(token.kind, [])]
+        if token.kind == "NUMBER":
+            value = float(token.value)
+            changes += [("constant", f"{other:g}") for other in (value + 1, value * 0.9) if other != value]
+        for kind, new in changes:
+            yield kind, token.start, text[: token.start] + new + text[token.end :]
+        if token.value in ("KL", "kl") and tokens[place + 1].kind == "(":
+            depth, cuts = 0, []
+            for later in tokens[place + 1 :]:
+                depth += (later.kind in "([") - (later.kind in ")]")
+                cuts += [later] * (depth == 0 or (depth == 1 and later.kind == ","))
+                if depth == 0:
+                    break
+            start, (comma, end) = tokens[place + 1].end, cuts
+            swapped = f"{text[comma.end : end.start]}, {text[start : comma.start]}"
+            yield "swapped KL", token.start, text[:start] + swapped + text[end.start :]
+
+
+def restatements(claim):
+    """Each is a kind, premises and a conclusion."""
+    premises = claim.premises
+    for premise in premises:
+        if isinstance(premise, Assumed):
+            yield "dropped hypothesis", [other for other in premises if other is not premise], claim.conclusion
+    if confidence := as_confidence(claim.conclusion):
+        settled = confidence.distribution.free | confidence.level.free
+        for moved in [x for x in claim.parameters if x in confidence.event.free - settled]:
+            inner = [p for p in premises if p == Fixed(moved) or (isinstance(p, Assumed) and moved in p.formula.free)]
+            outer = [premise for premise in premises if premise not in inner]
+            conclusion = with_core(claim.conclusion, lambda core, inner=inner: close(inner, core))
+            if moved not in conclusion.free:
+                yield "moved quantifier", outer, conclusion
+        sample, event = open_binder(confidence.event)
+        inner, core = strip(event)
+        if inner and all(sample not in p.formula.free for p in inner if isinstance(p, Assumed)):
+            chance = claim.conclusion.args[1].head(confidence.distribution, abstract(sample, core))
+            yield "moved quantifier", [*premises, *inner], s.LE(confidence.level, chance)
+
+
+@cache
+def candidates(seed):
+    """All of them, shuffled, with the kinds in turn so that the rare ones come early."""
+    kinds = defaultdict(list)
+    for claim, (scope, text) in library().loader.places.items():
+        proof_starts = len(text) - len(claim.proof.span.text)
+        for kind, place, changed in edits(text):
+            kinds["statement" if place < proof_starts else "step", kind].append((claim, scope, changed))
+        for kind, premises, conclusion in restatements(claim):
+            kinds["statement", kind].append((claim, scope, (tuple(premises), conclusion)))
+    shuffled = [
+        [(*key, *item) for item in random.Random(seed).sample(items, len(items))] for key, items in kinds.items()
+    ]
+    return [item for item in chain(*zip_longest(*shuffled)) if item]
+
+
+def mutant_of(claim, scope, change):
+    if isinstance(change, str):
+        (block,) = group(parse_lines(source_from_text(change, "mutant")))
+        return declare_claim(block, scope, False)
+    premises, conclusion = change
+    return replace(
+        claim, premises=premises, conclusion=conclusion, statement=close(premises, conclusion), shipped=False
+    )
+
+
+def outcome(job):
+    """None for a mutant that is ill-typed, or whose statement is the old one."""
+    part, kind, claim, scope, change = candidates(job[0])[job[1]]
+    session = library()
+    # For a step, the search is the one that the checker itself makes where the step fails.
+    session.search = Search(budget=None if part == "step" else 0)
+    with deep_recursion():
+        try:
+            mutant = mutant_of(claim, scope, change)
+            if part == "statement" and (mutant.statement == claim.statement or mutant.statement.free):
+                return None
+            verdict = check(session, mutant)
+        except (InputError, KernelError):
+            return None
+        finally:
+            session.forget_user_files()
+        if verdict == "accepted":
+            verdict = "PROVED AND REFUTED" if is_refuted(claim if part == "step" else mutant) else verdict
+        elif verdict == "false-step" if part == "step" else refute(mutant, Search(), FOR_THE_REJECTED)[0]:
+            verdict = "rejected and refuted"
+        else:
+            verdict = "rejected"
+    identity = change if part == "step" else " ".join(session._verdict(mutant, None, "none", ()).text)
+    return part, kind, verdict, f"{claim.name}: {identity}"
+
+
+def check(session, mutant):
+    def runner(justifier):
+        made = ProofRunner(justifier)
+        made.problems = FirstProblem() if justifier._scope is mutant.scope else []  # one problem settles it
+        return made
+
+    session.deadline = session.clock() + SECONDS_FOR_ANALYSIS
+    try:
+        with mock.patch.object(sessions, "ProofRunner", runner):
+            return "accepted" if session._run(mutant).result.statement == "proved" else "unproved"
+    except Rejected as rejection:
+        return rejection.args[0]
+
+
+@cache
+def is_refuted(claim):
+    return refute(claim, Search(), FOR_THE_ACCEPTED)[0] is not None
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=2000)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--jobs", type=int, default=2)
+    options, seen, start = parser.parse_args(), {}, time.monotonic()
+    gc.set_threshold(200_000, 50, 1000)
+    pool = ProcessPoolExecutor(options.jobs)
+    for found in filter(None, pool.map(outcome, [(options.seed, i) for i in range(len(candidates(options.seed)))])):
+        seen[found[3]] = found[:3]
+        if len(seen) % 100 == 0:
+            print(f"{len(seen)} mutants in {time.monotonic() - start:.0f} s", flush=True)
+        if len(seen) == options.count:
+            break
+    pool.shutdown(cancel_futures=True)
+    for counted in (Counter(seen.values()), Counter((part, verdict) for part, _, verdict in seen.values())):
+        print(*[f"{count:6} {', '.join(key)}" for key, count in sorted(counted.items())], "", sep="\n")
+    faults = [identity for identity, found in seen.items() if found[2] == "PROVED AND REFUTED"]
+    print(f"{len(seen)} mutants, {len(faults)} both proved and refuted", *faults, sep="\n")
+    raise SystemExit(bool(faults))
+
+
+if __name__ == "__main__":
+    main()

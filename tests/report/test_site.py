@@ -1,0 +1,183 @@
+"""The site in a real browser, and the LaTeX in pdflatex."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+from urllib.parse import urldefrag
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import pbverify
+
+pytestmark = pytest.mark.xdist_group("site")
+
+HOSTILE = r"<img src=x onerror=alert(1)> <script>alert(2)</script> {{ 7*7 }} \input{absent} } $x^ 100% & _ é λ ≤ 中"
+FILE = f"""use learning
+theorem index "{HOSTILE}"
+  "`<b>` {HOSTILE}"
+  fix Q, a_b' > 0
+  R(Q) < 1 + a_b'
+proof
+  "{HOSTILE}"
+  conclude by risk_range
+qed
+theorem Index
+  fix x
+  x > 0
+"""
+
+
+def program(*names):
+    path = next(filter(None, map(shutil.which, names)), None)
+    return path or pytest.skip(f"{names[0]} is not installed; `.ci/run` installs it")
+
+
+@pytest.fixture(scope="module")
+def site(library, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    pbverify.write_report(library, folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def hostile(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("hostile")
+    pbverify.write_report(pbverify.check_text(FILE), folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as driver:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+        yield driver.chromium.launch(
+            executable_path=program("chromium", "chromium-browser", "google-chrome"), args=quiet
+        )
+
+
+@pytest.fixture
+def page(browser):
+    """Any error, dialog or request beyond the folder fails the test."""
+    opened, troubles = browser.new_page(viewport={"width": 1280, "height": 900}), []
+    for event in ("console", "pageerror", "requestfailed"):
+        opened.on(event, lambda found: troubles.append(found))
+    opened.on("dialog", lambda dialog: (troubles.append(dialog), dialog.dismiss()))
+    opened.on("request", lambda request: request.url.startswith(("file:", "data:")) or troubles.append(request))
+    yield opened
+    opened.close()
+    assert not troubles
+
+
+def result(site, name):
+    return (site / f"site/results/{name}.html").as_uri()
+
+
+def test_every_link_leads_somewhere_in_the_folder(site, library):
+    texts = {path: path.read_text("utf-8") for path in site.rglob("*.html")}
+    assert len(texts) > len(library.results) + len(library.axioms)
+    for path, text in texts.items():
+        assert "\\" not in "".join(re.findall("<math.*?</math>", text)), "some LaTeX was not understood"
+        for link in set(re.findall(r'(?:href|src)="([^"]*)"', text)) - {"data:,"}:
+            file, anchor = urldefrag(link)
+            target = (path.parent / file).resolve() if file else path
+            assert target.is_file() and (not anchor or f'id="{anchor}"' in texts[target]), link
+
+
+def test_the_graph_is_legible_and_clickable(site, page):
+    for file in ("site/graph.html", "index.html"):
+        page.goto((site / file).as_uri())
+        assert page.evaluate("""() => {
+            const boxes = [...document.querySelectorAll('.graph text')].map(text => text.getBoundingClientRect());
+            const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+            const isClear = (a, i) => a.height > 11 && !boxes.slice(0, i).some(b => overlap(a, b));
+            return boxes.length > 80 && boxes.every(isClear);
+        }""")
+    node = page.locator(".graph a.refuted[href$='square_root_bound_as_printed.html']")
+    node.hover()
+    assert page.locator(".graph path.lit").count() >= 3
+    node.click()
+    expect(page.locator(".order > li").nth(2)).to_contain_text("choose lambda")
+    expect(page.locator(".repair")).to_contain_text("square_root_bound_budget")
+    expect(page.locator("table").nth(1)).to_contain_text("0.744534")
+
+
+def test_a_proof_unfolds_by_keyboard(site, page):
+    page.goto(result(site, "linear_bound"))
+    detail, facts = page.locator(".inner a").first, page.locator(".facts ul").last
+    expect(detail).to_be_hidden()
+    page.get_by_role("button", name="Outline").focus()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(detail).to_be_visible()
+    expect(facts).to_be_hidden()
+    page.locator(".facts summary").last.press("Space")
+    expect(facts).to_be_visible()
+    assert facts.locator(".label").all_inner_texts() == ["moment", "good"]
+    page.get_by_role("button", name="Outline").click()
+    expect(facts).to_be_hidden()
+
+
+def test_the_sliders_show_computed_values(site, page):
+    page.goto((site / "site/plots.html").as_uri())
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 7
+    dot = page.locator("#lambda .dot")
+    before = dot.bounding_box()["x"]
+    page.locator("#lambda input").press("End")
+    assert (
+        f"{float(pbverify.linear_bound('0.1', 5, 1000, '0.05', 2500)):.4f}"
+        in page.locator("#lambda output").inner_text()
+    )
+    assert dot.bounding_box()["x"] > before + 200
+    page.locator("#tau input").press("End")
+    expect(page.locator("#tau output")).to_contain_text("KL 0.6931")
+    expect(page.locator("#failure")).to_contain_text("Each point is exact")
+
+
+def test_no_page_is_wider_than_a_phone(site, page):
+    page.set_viewport_size({"width": 375, "height": 700})
+    pages = [(site / file).as_uri() for file in ("index.html", "site/plots.html", "site/examples.html")]
+    for address in [*pages, *[result(site, name) for name in ("split_kl", "monte_carlo", "data_dependent_region")]]:
+        page.goto(address)
+        page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375, address
+
+
+def test_every_pitfall_has_its_repair_and_its_bad_step(site, library):
+    for pitfall in [found for found in library.results if found.expected]:
+        top = (site / f"site/results/{pitfall.name}.html").read_text("utf-8").split('<section class="repair">')
+        assert len(top) == 2 and ('class="fault"' in top[0]) == bool(pitfall.problems), pitfall.name
+
+
+def test_a_files_words_stay_words_in_the_site(hostile, page):
+    assert len(list(hostile.glob("site/results/*.html"))) == 2
+    for address in ((hostile / "index.html").as_uri(), result(hostile, "index")):
+        page.goto(address)
+        assert HOSTILE in page.locator("main").inner_text() and not page.locator("main img, main script").count()
+
+
+def compiled(text, folder):
+    Path(folder, "paper.tex").write_text(text, encoding="utf-8")
+    command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "paper.tex"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-1500:]
+    return done.stdout
+
+
+def test_the_latex_of_the_whole_library_compiles(site, library, tmp_path):
+    text = (site / "proofs.tex").read_text("utf-8")
+    assert text.count("\\subsection") == len(library.results) + len(library.axioms)
+    assert "Overfull" not in compiled(text, tmp_path)
+
+
+def test_a_files_words_stay_words_in_latex(hostile, tmp_path):
+    text = (hostile / "proofs.tex").read_text("utf-8")
+    assert "\\input" not in text and "absent" not in compiled(text, tmp_path)
+
+
+def test_a_page_that_no_longer_stands_is_removed(tmp_path):
+    pbverify.write_report(pbverify.check_text(FILE), tmp_path)
+    (tmp_path / "site/results/mine.html").write_text("my own")
+    pbverify.write_report(pbverify.check_text("lemma other\n1 > 0"), tmp_path)
+    assert sorted(path.name for path in tmp_path.glob("site/results/*")) == ["mine.html", "other.html"]
