@@ -2,21 +2,30 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+PIP := $(BIN)/pip install --quiet --disable-pip-version-check --no-compile
 
-.PHONY: check install test test-long lint report bench clean
+.PHONY: check install test test-long campaigns lint report bench clean
 
 check: $(VENV)/.installed
 	$(BIN)/pbverify check
 
-install: $(VENV)/.installed-test $(VENV)/.installed-lint
+install: $(VENV)/.installed-tools
 
-test: $(VENV)/.installed-test
+test: install
 	$(BIN)/pytest -q -n 2 --dist loadgroup
 
-test-long: $(VENV)/.installed-test
+test-long: install
 	$(BIN)/pytest -q -n 2 --dist loadgroup --long
 
-lint: $(VENV)/.installed-lint
+campaigns: campaign-mutants campaign-kernel_fuzz campaign-side_conditions campaign-second_opinion campaign-parsers
+
+campaign-parsers: install
+	$(BIN)/pytest -q --long tests/campaigns/test_parsers.py
+
+campaign-%: install
+	$(BIN)/python tests/campaigns/$*.py
+
+lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -26,13 +35,8 @@ report: $(VENV)/.installed
 	$(BIN)/pbverify report --out reports
 	$(BIN)/pbverify vectors --out reports/vectors
 
-bench: $(VENV)/.installed-test
-	$(BIN)/python benchmarks/cold_check.py
-	$(BIN)/python benchmarks/library.py
-	$(BIN)/python benchmarks/one_line.py
-	$(BIN)/python benchmarks/screening.py
-	$(BIN)/python benchmarks/values.py
-	$(BIN)/python benchmarks/certify.py
+bench: install
+	for name in cold_check library one_line screening values certify; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 clean:
 	rm -rf $(VENV) build dist
@@ -42,9 +46,9 @@ $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	$(PIP) --editable .
 	@touch $@
 
-$(VENV)/.installed-%: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+$(VENV)/.installed-tools: pyproject.toml | $(BIN)/pip
+	$(PIP) --editable '.[test,lint]'
 	@touch $@

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from ..kernel import symbols as s
 from ..kernel.rules import Theorem
@@ -17,10 +18,13 @@ from .justify import Justifier, Place, Reason
 from .results import Derived, StepFailed
 from .symbolic import NoTerm
 
+SYMPY_SECONDS = 10
+
 
 def derive_identity(given: Term, reason: Reason, place: Place, justifier: Justifier) -> tuple[Theorem, Derived]:
     with _asking_sympy(justifier):
-        proposal = closed_form(given, justifier.prover(), place.context, reason.cited)
+        ask = partial(closed_form, given, justifier.prover(), place.context, reason.cited)
+        proposal = justifier.bounded(ask, SYMPY_SECONDS)
     show = Printer([given, proposal.value], place.scope.usual_type).show
     opened = replace(reason, opened=reason.opened.union(averages_defined_in(given)))
     theorem = _confirm(s.EQ(given, proposal.value), show(proposal.value), opened, place, justifier)
@@ -32,7 +36,8 @@ def derive_optimum(
 ) -> tuple[Theorem, Derived]:
     (x,) = variables_of(over)
     with _asking_sympy(justifier):
-        proposals = list(stationary_points(objective, x, justifier.prover(), place.context.entering(over)))
+        points = stationary_points(objective, x, justifier.prover(), place.context.entering(over))
+        proposals = justifier.bounded(lambda: list(points), SYMPY_SECONDS)
     failure = StepFailed("unproved", f"SymPy found no point at which the derivative in {x.name} is zero")
     for proposal in proposals:
         assert proposal.point is not None

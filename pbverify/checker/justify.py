@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from ..kernel import rules
 from ..kernel.definedness import Domains
@@ -22,6 +22,7 @@ from ..language.printer import Printer, show_type
 from ..language.scope import Claim, Scope, suggestion
 from ..language.syntax import Node
 from ..search.options import Search
+from ..watchdog import TimeIsUp, within
 from . import instances, scoping
 from .derivative import monotonicity_facts
 from .facts import Citation, Context, Fact
@@ -34,12 +35,16 @@ from .toolbox import Unavailable
 
 _CALLS_IF_NAMED, _CALLS_UNASKED = 1500, 300  # of the solver, by analysis, in one step
 _ANALYSIS_SECONDS = 30  # a backstop
+STEP_SECONDS = 45  # another, on all that is tried for one formula
 # Each is tried on an obligation that mentions all these symbols.
 _DOMAIN_LEMMAS = {
     "finite_range": {"not", "for all", "real"},
     "empirical_risk_range": {"Rhat"},
     "risks_fit": {"Rhat", "R"},
 }
+
+
+T = TypeVar("T")
 
 
 class Library(Protocol):
@@ -50,6 +55,7 @@ class Library(Protocol):
     deadline: float  # for analysis, by `clock`
 
     def clock(self) -> float: ...
+    def users_clock(self) -> float | None: ...
     def fact(self, claim: Claim) -> Fact: ...
     def new_prover(self, scope: Scope, opened: frozenset[Definition]) -> Prover: ...
     def lemmas(self, scope: Scope) -> list[Fact]: ...
@@ -163,8 +169,17 @@ class Justifier:
             return coerce(value, with_real_result(value.type)) or value
         return value if unknown.type.is_variable else as_real(value)
 
+    def bounded(self, work: Callable[[], T], seconds: float | None = None) -> T:
+        try:
+            return within(seconds or STEP_SECONDS, work, self._library.users_clock)
+        except TimeIsUp as stop:
+            raise StepFailed("unproved", f"this step is too much at once, and {stop}; split it") from None
+
     def establish(self, goal: Term, reason: Reason, place: Place, recent: tuple[Fact, ...] = ()) -> Theorem:
         """`recent` are facts to lean on as if they had been cited."""
+        return self.bounded(lambda: self._establish(goal, reason, place, recent))
+
+    def _establish(self, goal: Term, reason: Reason, place: Place, recent: tuple[Fact, ...]) -> Theorem:
         context = place.context.naming({k: v for k, v in place.scope.names.items() if isinstance(v, Term)})
         for known in [theorem for formula, theorem in context.theorems.items() if formula.head in reason.opened]:
             context = context.knowing(Fact.of(rules.transport(rules.unfold(known.conclusion), known)))
@@ -241,6 +256,9 @@ class Justifier:
         return self.discharge(self._library.domains.obligation(term), reason, place)
 
     def discharge(self, obligation: Term, reason: Reason, place: Place) -> Theorem:
+        return self.bounded(lambda: self._discharge(obligation, reason, place))
+
+    def _discharge(self, obligation: Term, reason: Reason, place: Place) -> Theorem:
         prover = self.prover()
         notes: list[str] = []
         attempts = [reason.cited, ()] if reason.is_for_domains else [(), reason.cited]

@@ -62,7 +62,7 @@ class Session:
         self.deadline = math.inf
         self.records = Records()
         self._recorded: dict[Postulate, list[str]] = {}  # each with the axioms that it was proved from
-        self._library_seconds = 0.0
+        self._library_seconds, self._library_depth = 0.0, 0
         self._checked: dict[Claim, _Checked] = {}
         self._facts: dict[Claim, Fact] = {}
         self._licences: dict[Defined, list[Problem]] = {}
@@ -72,6 +72,10 @@ class Session:
     def clock(self) -> float:
         """Seconds, less those spent on the library: a question gets the same time whether or not that is cached."""
         return time.monotonic() - self._library_seconds
+
+    def users_clock(self) -> float | None:
+        """None during a check of the library, whose verdicts must not depend on the machine."""
+        return None if self._library_depth else self.clock()
 
     def forget_user_files(self) -> None:
         self.loader.forget_user_files()
@@ -195,14 +199,16 @@ class Session:
     def _apart(self, is_shipped: bool) -> Iterator[None]:
         """The library's verdicts are kept, so they must not depend on one call's options, nor use up its time."""
         options, start, before = (self.search, self.deadline), time.monotonic(), self._library_seconds
-        if is_shipped:
-            self.search, self.deadline = Search(progress=self.search.progress), math.inf
         try:
+            if is_shipped:
+                self._library_depth += 1
+                self.search, self.deadline = Search(progress=self.search.progress), math.inf
             yield
         finally:
             self.search, self.deadline = options
             if is_shipped:
                 self._library_seconds = before + time.monotonic() - start
+                self._library_depth -= 1
 
     def _check(self, claim: Claim) -> _Checked:
         if claim not in self._checked:

@@ -10,6 +10,7 @@ from typing import Any
 import sympy
 
 from ..kernel import symbols as s
+from ..kernel.polynomial import expand
 from ..kernel.terms import Kind, Term, abstract, apply, number, variable
 from ..kernel.types import NAT
 from ..language.logic import binder_name
@@ -46,6 +47,7 @@ class Dictionary:
         if head in OPERATORS:
             return OPERATORS[head](*[self.expression(arg, outcome) for arg in args])
         if head is s.POWER and args[1].kind is Kind.NUMBER:
+            expand(term)  # refuses a power that SymPy would work on in one step, which no clock can stop
             return self.expression(args[0], outcome) ** int(args[1].head)
         if head is s.EXPECT and outcome is None:
             x = variable(binder_name(args[1]), args[1].type.args[0])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
@@ -13,13 +14,28 @@ from ..kernel.terms import Kind, Symbol, Term, abstract, apply, number, variable
 from ..kernel.types import BOOL, NAT, REAL, Type, dist, function, match_type, substitute_type, type_variables
 from .binders import annotation_for, new_names, refuse_doubtful
 from .conversions import as_real, coerce, elaborate_type, with_real_result
-from .logic import Assumed, Defined, Fixed, Listing, Premise, close, close_existentially, own_types, variables_of
+from .logic import (
+    MAX_UNFOLDED_SIZE,
+    Assumed,
+    Defined,
+    Fixed,
+    Listing,
+    Premise,
+    close,
+    close_existentially,
+    own_types,
+    role,
+    variables_of,
+    within_size,
+)
 from .printer import show_type
 from .scope import Scope, suggestion
 from .source import InputError
 from .syntax import Node
 
 MAX_DIGITS = 1000
+MAX_EXPONENT = 1_000_000
+MAX_BINDERS = 100
 _OTHER_NOTATIONS = {
     "ln": "; the natural logarithm is `log`",
     "e": "; write `exp(x)` for e^x",
@@ -76,6 +92,8 @@ def elaborate_abbreviation(line: Node, scope: Scope, expected: Type | None = Non
 
 def elaborate_let(line: Node, scope: Scope, expected: Type | None = None) -> Scope:
     parameters, body = elaborate_abbreviation(line, scope, expected)
+    if body.size > MAX_UNFOLDED_SIZE and not scope.in_world:
+        raise line.error(f"written out, `{line.word}` has more than {MAX_UNFOLDED_SIZE:,} parts")
     return scope.bind(line.word, _abstract_all(parameters, body))
 
 
@@ -86,6 +104,8 @@ def elaborate_binders(
 
     A condition on a variable in `known` does not bind it again. `types` are those that the goal asks for.
     """
+    if len(node.children) > MAX_BINDERS:
+        raise node.error(f"a list may have at most {MAX_BINDERS} variables and conditions")
     premises: list[Premise] = []
     for index, (item, _) in enumerate(node):
         introduced = variables_of(premises)
@@ -233,7 +253,7 @@ def _call_symbol(
         count = len(symbol.parameter_types) - len(implicit)
         raise head.error(f"`{symbol.name}` takes {count} argument{'s' * (count != 1)}, not {len(args)}")
     rest = [variable("", substitute_type(wanted, types)) for wanted in missing]
-    return _apply_all(head, _abstract_all(rest, symbol(*values, *rest)), nodes[len(values) :], scope)
+    return _apply_all(head, _abstract_all(rest, within_size(symbol(*values, *rest))), nodes[len(values) :], scope)
 
 
 def _fit(value: Term, wanted: Type, types: dict[Type, Type], node: Node, owner: str) -> Term:
@@ -384,11 +404,27 @@ def _power(node: Node, scope: Scope, expected: Type | None) -> Term:
     if base.type.is_dist:
         return s.IID(base, elaborate(node[1], scope, NAT))
     base, exponent = coerce(base, REAL) or elaborate(node[0], scope, REAL), elaborate(node[1], scope)
+    if _size_of_number(exponent) > MAX_EXPONENT:
+        raise node[1].error(f"an exponent may be at most {MAX_EXPONENT:,} in size")
     if exponent.type == NAT:
         return s.POWER(base, exponent)
     if exponent.head is s.NEG and (size := exponent.args[0]).kind is Kind.NUMBER and size.head.denominator == 1:
         return s.DIV(s.ONE, s.POWER(base, number(size.head, NAT)))
     return _core("real_power", node, scope)(base, elaborate(node[1], scope, REAL))
+
+
+def _size_of_number(term: Term) -> float:
+    """Roughly, if it is made of numbers, products and powers alone; otherwise 0."""
+    if term.kind is Kind.NUMBER:
+        return float(min(abs(term.head), 1e300))
+    is_power = term.head is s.POWER or role(term) == "real_power"
+    if not (is_power or term.head in (s.MUL, s.NAT_MUL, s.NEG, s.TO_REAL)):
+        return 0
+    sizes = [_size_of_number(arg) for arg in term.args]
+    if not is_power:
+        return min(math.prod(sizes), 1e300)
+    is_plain = sizes[0] > 1 and term.args[1].head is not s.NEG
+    return math.exp(min(sizes[1] * math.log(sizes[0]), 690)) if is_plain else 0
 
 
 def _pair(node: Node, scope: Scope, expected: Type | None) -> Term:

@@ -12,7 +12,7 @@ from ..kernel.symbols import AND, FORALL, IID, IMPLIES, LE, NOT, exists, forall
 from ..kernel.terms import Kind, Symbol, Term, abstract, apply, subterms, variable, with_args
 from ..kernel.types import NAT, REAL, Type, type_variables
 
-MAX_UNFOLDED_SIZE = 10_000
+MAX_UNFOLDED_SIZE = 20_000
 
 
 class Defined(Definition):
@@ -26,10 +26,32 @@ class Defined(Definition):
     ) -> None:
         super().__init__(name, parameters, body, domain)
         self.implicit, self.role = implicit, role
-        inner = [part.head.unfolded_size for part in subterms(body) if isinstance(part.head, Defined)]
-        self.unfolded_size: int = body.size + sum(inner)
-        if self.unfolded_size > MAX_UNFOLDED_SIZE:
+        self.size, counts = _unfolded_size(body)
+        self.copies = [counts.get(parameter, 0) for parameter in parameters]  # of each argument, once unfolded
+        if self.size > MAX_UNFOLDED_SIZE:
             raise TooLarge(f"unfolded, it has more than {MAX_UNFOLDED_SIZE:,} parts")
+
+
+def _unfolded_size(term: Term) -> tuple[int, dict[Term, int]]:
+    """The parts that it has with every definition written out, and how often each variable is one of them."""
+    counts: dict[Term, int] = {}
+    size, pending = 0, [(term, 1)]
+    while pending:
+        part, times = pending.pop()
+        if isinstance(part.head, Defined):
+            size += times * (part.head.size - sum(part.head.copies))
+            pending += [(arg, times * copies) for arg, copies in zip(part.args, part.head.copies, strict=True)]
+        else:
+            size += times
+            counts |= {part: counts.get(part, 0) + times} if part.kind is Kind.VARIABLE else {}
+            pending += [(arg, times) for arg in part.args]
+    return size, counts
+
+
+def within_size(term: Term) -> Term:
+    if term.size > MAX_UNFOLDED_SIZE or _unfolded_size(term)[0] > MAX_UNFOLDED_SIZE:
+        raise TooLarge(f"written out, this has more than {MAX_UNFOLDED_SIZE:,} parts; name a part of it as a variable")
+    return term
 
 
 class Listing(Symbol):

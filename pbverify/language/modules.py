@@ -76,7 +76,8 @@ def proof_files(paths: Sequence[str | os.PathLike[str]]) -> list[Path]:
         if os.path.isdir(path):
             inside = sorted(
                 file for file in path.rglob("*.proof")
-                if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
+                if file.is_file() and file.resolve().suffix == ".proof"
+                and not any(part.startswith(".") for part in file.relative_to(path).parts)
             )  # fmt: skip
             if not inside:
                 raise InputError("this folder holds no .proof file", str(path))
@@ -181,6 +182,8 @@ class Loader:
             neighbours = [path.stem for path in folder.glob("*.proof")] if folder else []
             advice = suggestion(name, {*library_files(), *neighbours})
             raise node.error(f"there is no `{name}.proof` beside this file or in the library{advice}")
+        if found[0].resolve().suffix != ".proof":
+            raise node.error(f"`{name}.proof` is a link to something that is not a .proof file, so it is not read")
         # A file that is named after a part of the library can still use that part.
         path = found[-1] if found[0].resolve() == module.path else found[0]
         if path.resolve() in self._loading:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from ..kernel import symbols as s
-from ..kernel.terms import Kind, Term, apply, subterms
+from ..kernel.terms import Kind, Term, apply, subterms, variable
 from ..kernel.types import BOOL, REAL, Type
 from .logic import (
     Assumed,
@@ -21,6 +21,7 @@ from .logic import (
     in_order,
     is_sample,
     open_binder,
+    replace_part,
     role,
     usual_name,
 )
@@ -175,7 +176,22 @@ class Printer:
         confidence = as_confidence(term)
         if confidence and (is_sample(confidence.distribution) or confidence.distribution.type.args[0].is_pair):
             return None
+        if left.type.is_function and sign in ("=", "!="):
+            return f"{self.show(left, _SUM)} {sign} {self._still_real(right, _SUM)}"
         return f"{self.show(left, _SUM)} {sign} {self.show(right, _SUM)}"
+
+    def _still_real(self, term: Term, level: int = _IFF) -> str:
+        """For a place where nothing else tells the parser that `2` is real, and not a Nat."""
+        if term.kind is Kind.LAMBDA:
+            bound, body = open_binder(term)
+            text = self._under(bound, lambda name: f"fun {self._typed(bound)} => {self._still_real(body)}")
+            return f"({text})" if level > _IFF else text
+        if not _looks_whole(term) or all(part.head is s.TO_REAL for part in _leaves(term)):
+            return self.show(term, level if term.type == BOOL or level > _IFF else _OPEN)
+        literal = next(part for part in _leaves(term) if part.kind is Kind.NUMBER)
+        marked = variable(f"{literal.head}.0", REAL)
+        self._names[marked] = marked.name
+        return self.show(replace_part(term, literal, marked), level)
 
     def _quantified(self, word: str, bound: Term, body: Term) -> Text:
         def render(name: str) -> str:
@@ -251,11 +267,11 @@ class Printer:
         if head is s.NEG:
             return f"-{self.show(args[0], _POWER)}", _SIGN
         if head in (s.POWER, s.IID) or role(term) == "real_power":
-            return f"{self.show(args[0], _ATOM)}^{self.show(args[1], _POWER)}", _POWER
+            return f"{self.show(args[0], _ATOM)}^{self._still_real(args[1], _POWER)}", _POWER
         if head is s.IF:
             return f"if {self.show(args[0])} then {self.show(args[1])} else {self.show(args[2])}", _OPEN
         if head is s.PAIR:
-            return f"({self._list(args)})", _ATOM
+            return f"({', '.join(map(self._still_real, args))})", _ATOM
         if isinstance(head, Listing) and head.name == "sample":
             return f"sample{{{self._list(args)}}}", _ATOM
         if isinstance(head, Listing):
@@ -271,12 +287,25 @@ class Printer:
         return (f"{name}({self._list(args)})" if args else name), _ATOM
 
 
+def _leaves(term: Term) -> list[Term]:
+    parts = term.args[1:] if term.head is s.IF else term.args if term.head in (s.ADD, s.MUL) else ()
+    return [leaf for part in parts for leaf in _leaves(part)] or [term]
+
+
+def _looks_whole(term: Term) -> bool:
+    """Whether it is real, though its text would be read as a Nat."""
+    return term.type == REAL and all(
+        leaf.head is s.TO_REAL or (leaf.kind is Kind.NUMBER and leaf.head >= 0 and leaf.head.denominator == 1)
+        for leaf in _leaves(term)
+    )
+
+
 def bare_name(function: Term) -> str | None:
     """`loss`, for `fun h, z => loss(h, z)` where that is a definition with its hidden arguments as they are named."""
     bound = []
     while function.kind is Kind.LAMBDA:
-        variable, function = open_binder(function)
-        bound.append(variable)
+        parameter, function = open_binder(function)
+        bound.append(parameter)
     head = function.head
     if not bound or not isinstance(head, Defined) or list(function.args[head.implicit :]) != bound:
         return None

@@ -8,6 +8,9 @@ from typing import NamedTuple
 from .source import InputError, Source, Span
 
 MAX_NESTING = 60
+MAX_LINES = 20_000
+MAX_TOKENS_IN_A_LINE = 30_000
+MAX_NAME_LENGTH = 200
 
 
 class Token(NamedTuple):
@@ -59,6 +62,8 @@ _CAN_BEGIN = frozenset(
 
 def logical_lines(source: Source) -> Iterator[list[Token]]:
     """A line runs on while a bracket is open, after an operator, and before one."""
+    if source.text.count("\n") > MAX_LINES:
+        raise InputError(f"the file has more than {MAX_LINES:,} lines; split it and join it with `use`", source.name)
     line: list[Token] = []
     brackets: list[Token] = []
     at_break = False
@@ -75,6 +80,10 @@ def logical_lines(source: Source) -> Iterator[list[Token]]:
             token = token._replace(kind=token.value)
         _track_brackets(source, brackets, token)
         line.append(token)
+        if len(line) > MAX_TOKENS_IN_A_LINE:
+            raise InputError(
+                f"this line has more than {MAX_TOKENS_IN_A_LINE:,} words and signs", _span(source, line[0])
+            )
     if brackets:
         raise InputError(f"this `{brackets[-1].kind}` is never closed", _span(source, brackets[-1]))
     if line:
@@ -143,6 +152,8 @@ def _scan(source: Source) -> Iterator[Token]:
         elif kind == "STRING":
             value = " ".join(value[1:-1].split())
         elif kind == "NAME":
+            if len(value) > MAX_NAME_LENGTH:
+                raise InputError(f"a name may have at most {MAX_NAME_LENGTH} characters", Span(source, start, position))
             value = _NAMED_SIGNS.get(value) or "".join(map(_spell, value))
             kind = value if value in _WORDS else kind
         if kind != "space":

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..checker.session import Session
+from ..checker.vacuity import WARNING
 from ..kernel.terms import Term, variable
 from ..kernel.types import BOOL, REAL
 from ..language.elaborate import elaborate
@@ -51,7 +52,7 @@ def vacuity(session: Session, lines: Sequence[str]) -> list[str]:
         return []
     (claim,) = session.loader.load_text("\n".join([*lines, *_PROOF]), "assumptions").claims
     if session.result(claim, plan=None).statement == "proved":
-        return ["the assumptions contradict each other, so anything follows from them"]
+        return [WARNING]
     return ["no values were found that meet the assumptions, so this may hold only for want of cases"]
 
 

@@ -14,6 +14,7 @@ from typing import Any
 from ..checker.credit import library_results
 from ..checker.results import Derived, Result
 from ..checker.session import Session
+from ..checker.vacuity import WARNING, is_vacuous
 from ..kernel.errors import TooLarge
 from ..language.examples import Example, Witness
 from ..language.modules import Module, deep_recursion
@@ -214,7 +215,10 @@ def _check_all(
             elif session.is_axiom(item) and item not in witnesses:
                 axioms.append(Axiom(item.name, item.title, verdict_on(item).text))
             else:
-                results.append(verdict_on(item))
+                result = verdict_on(item)
+                if not item.shipped and result.statement in ("proved", "conditional") and is_vacuous(session, item):
+                    result = replace(result, warnings=(*result.warnings, WARNING))
+                results.append(result)
         except TooLarge as error:
             raise InputError(f"`{item.name}` is too large to work with: {error}", item.span) from None
         except KeyboardInterrupt:

@@ -6,9 +6,11 @@ import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from typing import TypeVar
 
 from ..kernel.terms import Term
+from ..watchdog import TimeIsUp, within
 from . import stages
 from .findings import Finding
 from .options import Plan, Search, Searched
@@ -16,6 +18,8 @@ from .questions import Question, questions
 from .workers import in_order
 
 T = TypeVar("T")
+
+_GRACE_SECONDS = 3  # the least that one task is given
 
 
 def hunt(
@@ -27,26 +31,34 @@ def hunt(
     plan: Plan,
 ) -> tuple[T | None, Searched]:
     """The first counterexample that `accept` takes. Which one that is does not depend on the number of jobs."""
-    deadline = time.monotonic() + (plan.seconds if search.budget is None else search.budget)
+    seconds = plan.seconds if search.budget is None else search.budget
+    deadline, longest = time.monotonic() + seconds, max(seconds, _GRACE_SECONDS)
     tasks = _tasks(questions(parameters, hypotheses, conclusion), search, plan)
     total, found, stopped_by = Finding(), None, "plan"
     visited: dict[str, None] = {}
     try:
-        with closing(in_order(stages.run, tasks, search)) as results:
+        with closing(in_order(partial(_run, longest), tasks, search)) as results:
             for task, finding in results:
                 total.worlds += finding.worlds
                 total.largest_n, total.ratio = max(total.largest_n, finding.largest_n), max(total.ratio, finding.ratio)
                 visited |= {task.stage: None} if finding.worlds else {}
-                found = accept(finding, task.stage) if finding.lines is not None else None
+                if finding.lines is not None:
+                    found = within(3 * longest, partial(accept, finding, task.stage))
                 if found is not None or time.monotonic() > deadline:
                     stopped_by = "clock" if found is None else "witness"
                     break
                 if search.progress:
                     search.progress(f"{task.stage}, {total.worlds:,} cases so far")
+    except TimeIsUp:
+        stopped_by = "clock"
     except KeyboardInterrupt:
         stopped_by = "interrupt"
     ratio = f"{total.ratio:.3g}" if total.ratio else None
     return found, Searched(search.seed, tuple(visited), total.worlds, total.largest_n, ratio, stopped_by)
+
+
+def _run(seconds: float, task: stages.Task) -> Finding:
+    return within(seconds, partial(stages.run, task))
 
 
 def _tasks(asked: list[Question], search: Search, plan: Plan) -> Iterator[stages.Task]:

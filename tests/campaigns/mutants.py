@@ -11,9 +11,9 @@ from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import cache
-from itertools import chain, zip_longest
 from unittest import mock
 
+from pbverify.checker import justify
 from pbverify.checker import session as sessions
 from pbverify.checker.refuting import refute
 from pbverify.checker.steps import ProofRunner
@@ -29,8 +29,8 @@ from pbverify.language.syntax import parse_lines
 from pbverify.language.tokens import logical_lines
 from pbverify.search.options import Plan, Search
 
-SECONDS_FOR_ANALYSIS = 1.0
-FOR_THE_REJECTED, FOR_THE_ACCEPTED = Plan(3, 0, 1), Plan(100, 1, 4)
+SECONDS_FOR_ANALYSIS, STEP_SECONDS = 1.0, 3
+FOR_THE_REJECTED, FOR_THE_ACCEPTED = Plan(3, 0, 0.5), Plan(30, 1, 2)
 SIGNS = {"+": "-", "-": "+", "*": "/", "/": "*"}
 DIRECTIONS = {"<=": [">=", "<"], ">=": ["<=", ">"], "<": [">", "<="], ">": ["<", ">="]}
 
@@ -67,7 +67,7 @@ def library():
 
 
 def edits(text):
-    """Each is a kind, and the text with one change."""
+    """Each is a kind, a place, and the text with one change there."""
     tokens = [token for line in logical_lines(source_from_text(text, "")) for token in line]
     for place, token in enumerate(tokens):
         changes = [("sign", SIGNS[token.kind])] if token.kind in SIGNS else []
@@ -85,8 +85,9 @@ def edits(text):
                 if depth == 0:
                     break
             start, (comma, end) = tokens[place + 1].end, cuts
-            swapped = f"{text[comma.end : end.start]}, {text[start : comma.start]}"
-            yield "swapped KL", token.start, text[:start] + swapped + text[end.start :]
+            first, second = text[start : comma.start].strip(), text[comma.end : end.start].strip()
+            if first != second:
+                yield "swapped KL", token.start, f"{text[:start]}{second}, {first}{text[end.start :]}"
 
 
 def restatements(claim):
@@ -112,18 +113,18 @@ def restatements(claim):
 
 @cache
 def candidates(seed):
-    """All of them, shuffled, with the kinds in turn so that the rare ones come early."""
-    kinds = defaultdict(list)
+    """All of them, shuffled so that each claim has a mutant of each kind before any has a second."""
+    draw, ranked = random.Random(seed), []
     for claim, (scope, text) in library().loader.places.items():
-        proof_starts = len(text) - len(claim.proof.span.text)
+        kinds, proof_starts = defaultdict(list), len(text) - len(claim.proof.span.text)
         for kind, place, changed in edits(text):
-            kinds["statement" if place < proof_starts else "step", kind].append((claim, scope, changed))
+            kinds["statement" if place < proof_starts else "step", kind].append(changed)
         for kind, premises, conclusion in restatements(claim):
-            kinds["statement", kind].append((claim, scope, (tuple(premises), conclusion)))
-    shuffled = [
-        [(*key, *item) for item in random.Random(seed).sample(items, len(items))] for key, items in kinds.items()
-    ]
-    return [item for item in chain(*zip_longest(*shuffled)) if item]
+            kinds["statement", kind].append((tuple(premises), conclusion))
+        for key, changes in kinds.items():
+            draw.shuffle(changes)
+            ranked += [(rank + draw.random(), (*key, claim, scope, change)) for rank, change in enumerate(changes)]
+    return [candidate for _, candidate in sorted(ranked, key=lambda pair: pair[0])]
 
 
 def mutant_of(claim, scope, change):
@@ -170,7 +171,10 @@ def check(session, mutant):
 
     session.deadline = session.clock() + SECONDS_FOR_ANALYSIS
     try:
-        with mock.patch.object(sessions, "ProofRunner", runner):
+        with (
+            mock.patch.object(sessions, "ProofRunner", runner),
+            mock.patch.object(justify, "STEP_SECONDS", STEP_SECONDS),
+        ):
             return "accepted" if session._run(mutant).result.statement == "proved" else "unproved"
     except Rejected as rejection:
         return rejection.args[0]
@@ -192,7 +196,8 @@ def main():
     for found in filter(None, pool.map(outcome, [(options.seed, i) for i in range(len(candidates(options.seed)))])):
         seen[found[3]] = found[:3]
         if len(seen) % 100 == 0:
-            print(f"{len(seen)} mutants in {time.monotonic() - start:.0f} s", flush=True)
+            tally = dict(Counter(verdict for _, _, verdict in seen.values()))
+            print(f"{len(seen)} mutants in {time.monotonic() - start:.0f} s:", tally, flush=True)
         if len(seen) == options.count:
             break
     pool.shutdown(cancel_futures=True)

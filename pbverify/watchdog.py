@@ -1,0 +1,69 @@
+"""Stops Python code that has run too long, wherever it is. Stopped work has no result, so no verdict rests on it."""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_GLANCE_SECONDS = 0.1
+
+
+class TimeIsUp(Exception):
+    pass
+
+
+def within(seconds: float, work: Callable[[], T], clock: Callable[[], float | None] = time.monotonic) -> T:
+    """The work's result, or `TimeIsUp`. While the clock gives None, the work is left alone."""
+
+    class Stop(BaseException):
+        """One for each call, so that limits can nest. It is no `Exception`, so the work does not catch it."""
+
+    if (start := clock()) is None:
+        return work()
+    worker, lock = threading.get_ident(), threading.Lock()
+    done, is_late = threading.Event(), threading.Event()
+
+    def watch() -> None:
+        while not done.wait(_GLANCE_SECONDS):
+            with lock:
+                now = clock()
+                if not done.is_set() and now is not None and now - start > seconds and not _is_importing(worker):
+                    is_late.set()
+                    _raise_in(worker, Stop)
+
+    def finish() -> None:
+        with lock:
+            done.set()
+            _raise_in(worker, None)
+
+    try:
+        try:
+            threading.Thread(target=watch, daemon=True).start()
+            return work()
+        finally:
+            finish()
+    except (Stop, Exception):  # a library may answer `Stop` with an error of its own
+        finish()
+        if not is_late.is_set():
+            raise
+        raise TimeIsUp(f"it was stopped by the clock after {seconds:g} s") from None
+
+
+def _raise_in(thread: int, exception: type[BaseException] | None) -> None:
+    """None takes back one that has not arrived yet."""
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), exception and ctypes.py_object(exception))
+
+
+def _is_importing(thread: int) -> bool:
+    frame = sys._current_frames().get(thread)
+    while frame and frame.f_code.co_name != "within":
+        if frame.f_code.co_name == "_find_and_load":
+            return True
+        frame = frame.f_back
+    return False

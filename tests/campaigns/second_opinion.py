@@ -1,0 +1,75 @@
+"""Writes out as SMT-LIB every problem that Z3 calls unsatisfiable while the library is checked, and asks cvc5.
+
+Run as a script, this is the long form.
+"""
+
+import argparse
+import gc
+import os
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from unittest import mock
+
+import cvc5
+
+from pbverify.checker.session import Session
+from pbverify.kernel import solver
+from pbverify.search.options import Search
+
+MILLISECONDS = 3000
+
+
+def obligations(paths=()):
+    """Those of the files, and of all that their proofs rest on. The cache is not used."""
+    found, solve = {}, solver._solve
+
+    def recording(script, method, seconds):
+        answer = solve(script, method, seconds)
+        if answer == "unsat":
+            found[f"(set-logic {'QF_LRA' if method == 'linear' else 'QF_NRA'})\n{script}\n(check-sat)\n"] = None
+        return answer
+
+    with mock.patch.object(solver, "_solve", recording), mock.patch.dict(os.environ, PBVERIFY_CACHE=""):
+        session = Session()
+        session.search = Search(budget=0)
+        for module in session.loader.load_all(paths):
+            assert not session.faulty_definitions(module)
+            for claim in [claim for claim in module.claims if not claim.expected]:
+                assert session.result(claim, plan=None).statement == "proved", claim
+    return list(found)
+
+
+def opinion(script):
+    engine = cvc5.Solver(cvc5.TermManager())
+    engine.setOption("tlimit-per", str(MILLISECONDS))
+    parser, answer = cvc5.InputParser(engine), ""
+    parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, script, "obligation")
+    while not (command := parser.nextCommand()).isNull():
+        answer = command.invoke(engine, parser.getSymbolManager()).strip()
+    return {"unsat": "agreed", "sat": "disagreed"}.get(answer, "unknown")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=Path("build/obligations"))
+    parser.add_argument("--jobs", type=int, default=2)
+    options = parser.parse_args()
+    gc.disable()
+    options.out.mkdir(parents=True, exist_ok=True)
+    files = {options.out / f"{index:05}.smt2": script for index, script in enumerate(obligations())}
+    for path, script in files.items():
+        path.write_text(script, encoding="ascii")
+    gc.freeze()
+    gc.enable()
+    with ProcessPoolExecutor(options.jobs) as pool:
+        opinions = dict(zip(files, pool.map(opinion, files.values(), chunksize=20), strict=True))
+    print(*[f"{found}: {path}" for path, found in opinions.items() if found != "agreed"], sep="\n")
+    counts, nonlinear = Counter(opinions.values()), sum("QF_NRA" in script for script in files.values())
+    tally = ", ".join(f"{counts[word]} {word}" for word in ("agreed", "unknown", "disagreed"))
+    print(f"{len(files)} obligations, of which {nonlinear} are not linear: {tally}")
+    raise SystemExit(bool(counts["disagreed"]))
+
+
+if __name__ == "__main__":
+    main()
