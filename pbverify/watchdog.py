@@ -33,7 +33,7 @@ def within(seconds: float, work: Callable[[], T], clock: Callable[[], float | No
         while not done.wait(_GLANCE_SECONDS):
             with lock:
                 now = clock()
-                if not done.is_set() and now is not None and now - start > seconds and not _is_importing(worker):
+                if not done.is_set() and now is not None and now - start > seconds and not _is_delicate(worker):
                     is_late.set()
                     _raise_in(worker, Stop)
 
@@ -60,10 +60,14 @@ def _raise_in(thread: int, exception: type[BaseException] | None) -> None:
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), exception and ctypes.py_object(exception))
 
 
-def _is_importing(thread: int) -> bool:
+def _is_delicate(thread: int) -> bool:
+    """Whether an exception now would leave a module or one of Z3's objects half made, or would only be printed."""
     frame = sys._current_frames().get(thread)
+    if frame and frame.f_code.co_name.startswith("Z3_solver_check"):
+        return False
     while frame and frame.f_code.co_name != "within":
-        if frame.f_code.co_name == "_find_and_load":
+        is_z3 = frame.f_globals.get("__name__", "").startswith("z3.")
+        if is_z3 or frame.f_code.co_name in ("_find_and_load", "__del__", "gc_callback"):
             return True
         frame = frame.f_back
     return False

@@ -31,6 +31,9 @@ def certify(
         str | None, typer.Option(metavar="COLUMN", help="The true labels; the rest are predictions.")
     ] = None,
     ignore: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="A column that is no hypothesis.")] = None,
+    header: Annotated[
+        bool | None, typer.Option(help="Whether the first row names the columns, if that is unclear.")
+    ] = None,
     prior: Annotated[str | None, typer.Option(help="Masses, or a file of them. By default uniform.")] = None,
     posterior: Annotated[str | None, typer.Option(help="uniform, prior, gibbs, optimised, masses or a file.")] = None,
     tau: Annotated[str | None, typer.Option(help="The posterior prior*exp(-tau*empirical risk).")] = None,
@@ -54,7 +57,7 @@ def certify(
         _refuse_to_overwrite(save_posterior, file, prior)
         found = pbverify.certify(
             file, delta, label=label, ignore=ignore or (), prior=prior, posterior=posterior, tau=tau, optimise=optimise,
-            regions=region or (), parameters=settings(fixed or [], "--set"), binary=binary,
+            header=header, regions=region or (), parameters=settings(fixed or [], "--set"), binary=binary,
             best_of=best_of.replace(",", " ").split(),
         )  # fmt: skip
         files = [str(pbverify.save_posterior(found, save_posterior))] if save_posterior else []

@@ -83,7 +83,9 @@ def continuous_tilt(prior: Any, cost: Any, tau: Real, digits: int = 20) -> Tilt:
         raise InputError(f"the cost has no real value at h = {error}, where the prior has mass", "cost") from None
     close, noise = mp.mpf(10) ** -(digits + 1), mp.mpf(10) ** -(digits + 10)
     if not (abs(other[0] / partition - 1) < close and abs(other[1] - mean) < close * abs(mean) + noise):
-        raise ArgumentError("two methods do not agree on Z and the mean cost, so neither is given; try fewer digits")
+        raise ArgumentError(
+            "two methods do not agree on Z and the mean cost, so neither is given; the cost may vary too sharply"
+        )
     if forms:
         numbers = [evaluate(mp, form.evalf(mp.dps), 0) for form in forms.values()]
         numbers[1:] = [mp.chop(x, mp.mpf(10) ** -130) for x in numbers[1:]]  # what `evalf` leaves of an exact 0

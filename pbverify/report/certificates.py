@@ -7,10 +7,12 @@ from collections import Counter
 from fractions import Fraction
 from pathlib import Path
 
+from ..language.source import InputError
 from ..numerics.decimals import to_decimal
 from ..reference.audits.audit import Audit
 from ..reference.certificates.applying import FREE_TO_TUNE
 from ..reference.certificates.certify import Certificate
+from ..reference.tables.arrays import is_array_file
 from ..reference.tables.sheets import csv_text
 from .writing import PathLike, write_file
 
@@ -29,6 +31,7 @@ def certificate(found: Certificate) -> str:
     classes = f", {found.classes} classes" * bool(found.classes)
     lines = [f"{found.n:,} examples, {found.hypotheses:,} hypotheses{classes}, delta = {found.delta}"]
     lines += [f"Note: {note}." for note in found.notes]
+    lines += [f"hypotheses            {', '.join(found.names[:8])}{', ...' * (found.hypotheses > 8)}"]
     lines += [f"empirical Gibbs risk  {_up(found.empirical_risk)}"]
     if found.empirical_vote_risk:
         how = "ties count as errors" if found.classes else "wherever half its weight errs"
@@ -64,6 +67,8 @@ def certificate(found: Certificate) -> str:
 
 def save_posterior(found: Certificate, path: PathLike) -> Path:
     """As a CSV file that `certify` takes back as its `posterior`."""
+    if is_array_file(Path(path)):
+        raise InputError("the masses are exact and are saved as text, so name the file .csv", str(path))
     return write_file(Path(path), csv_text([("hypothesis", "mass"), *zip(found.names, found.posterior, strict=True)]))
 
 

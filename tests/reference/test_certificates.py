@@ -164,7 +164,7 @@ def test_labels_as_people_write_them(tmp_path, no, yes, also):
         ("0,x,1\n0,0,1\n", {}, "row 1, column 2: 'x' is not a number"),
         ("0,1\n0,0,1\n0,1,1\n", {}, "row 1: it has 2 cells"),
         (",a\n0,1\n1,0\nmean,0.5\n", {}, "summary row"),
-        ("a,label\n0,1\n1,1\n", {}, "looks like labels"),
+        ("a,y_test\n0,1\n1,1\n", {}, "looks like labels"),
         ("a,y\n0,-1\n1,1\n1,-1\n", {"label": "y"}, "coded differently"),
         ("a,y\n0.7,0\n1,1\n", {"label": "y"}, "row 2, column 1 .*scores"),
         ("a,y\n0,NaN\n1,1\n", {"label": "y"}, "row 2, column 2 .*missing"),
@@ -224,3 +224,18 @@ def test_the_forest_is_certified_above_its_test_error(capsys):
     runpy.run_path(str(Path(__file__).parents[2] / "docs/examples/forest.py"), run_name="__main__")
     rows = [line.replace(",", "").split() for line in capsys.readouterr().out.splitlines()[1:]]
     assert [float(row[5]) < float(row[9]) < 0.5 for row in rows] == [True, True]
+
+
+@pytest.mark.parametrize(("label", "prediction"), [("038", "38"), ("1152921504606846976", "1152921504606846977")])
+def test_labels_that_differ_are_not_merged(tmp_path, label, prediction):
+    assert certify(tmp_path, f"y,a\n{label},{prediction}\n{prediction},{label}\n", label="y").errors == (2,)
+
+
+def test_labels_in_bytes():
+    assert pbverify.certify([[b"x"], [b"caf\xc3\xa9"]], label=[b"caf\xc3\xa9", b"caf\xc3\xa9"]).errors == (1,)
+
+
+def test_what_is_guessed_or_passed_over_is_said(tmp_path):
+    found = certify(tmp_path, "0,1\n0,0\n,\n1,0\n")
+    assert found.n == 3 and "1 rows of empty cells, from row 3" in found.notes[0] and "--header" in found.notes[1]
+    assert certify(tmp_path, "0,1\n0,0\n1,0\n", header=True).n == 2

@@ -129,3 +129,8 @@ def test_the_strategies_and_the_assertion(args):
 def test_a_failed_assertion_shows_the_findings():
     with pytest.raises(AssertionError, match="gross unsafe"):
         testing.assert_conforms("kl", CODE["clamping"])
+
+
+def test_a_bound_may_be_clipped_at_one():
+    assert pbverify.conform("catoni", lambda *args: min(1, CODE["catoni"](*args))).ok
+    assert not pbverify.conform("kl", lambda q, p: min(1, CODE["kl"](q, p))).ok

@@ -137,6 +137,8 @@ def _cell(sheet: Sheet, row: sheets.Row, column: int, allowed: Range) -> Bounds:
         raise sheet.error(f"{row.cells[column]} is not {words}{percent}", row, column)
     if allowed.whole or allowed is CONFIDENCE:
         return exactly(value)
+    if unit >= Fraction(1, 10) and allowed.high == 1:
+        sheet.notes.append(f"in row {row.line}, {row.cells[column]} has so few places that it allows a wide range")
     low, high = value - unit / 2, value + unit / 2
     return Bounds(
         low if low > allowed.low else Fraction(allowed.low), high if high < allowed.high else Fraction(allowed.high)

@@ -87,6 +87,7 @@ def certify(
     *,
     label: Any = None,
     ignore: Sequence[str] = (),
+    header: bool | None = None,
     prior: Any = None,
     posterior: Any = None,
     tau: Real = None,
@@ -101,7 +102,7 @@ def certify(
     `posterior` is `uniform`, `prior`, masses or a file of them; or give `tau`, or the bound to `optimise`.
     """
     allowed = read("delta", delta, CONFIDENCE, [])
-    sample = read_sample(source, label, ignore)
+    sample = read_sample(source, label, ignore, header)
     found, (n, size) = statistics.survey(sample), sample.matrix.shape
     is_uniform = prior is None or (isinstance(prior, str) and prior == "uniform")
     masses = [Fraction(1, size)] * size if is_uniform else read_masses("prior", prior, sample.names, sample.notes)

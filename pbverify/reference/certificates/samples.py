@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -20,6 +22,10 @@ from ..tables.sheets import CellError, Sheet, key, read_sheet
 Blame = Callable[[str, int, int], InputError]  # the error for a cause, at an example and a hypothesis
 
 _CELLS_AT_ONCE = 200_000  # as floats, these stay in the processor's cache
+_FIRST_WORD = 1e15  # smaller whole numbers are exact as floats
+_LIKE_LABELS = re.compile(
+    r"(y|labels?|targets?|class|truth|groundtruth|gt|actual)(true|test|val|valid|cal)?|(true|test)(y|labels?|class)"
+)
 _TRUTHS = {"true": 1.0, "false": 0.0}
 _MISSING = {"", "na", "n/a", "nan", "null", "?", "-", "#n/a", "<na>", "inf"}
 
@@ -44,7 +50,7 @@ class Sample:
             yield block if labels is None else block != labels
 
 
-def read_sample(source: Any, label: Any, ignore: Sequence[str]) -> Sample:
+def read_sample(source: Any, label: Any, ignore: Sequence[str], header: bool | None) -> Sample:
     if not isinstance(source, str | os.PathLike):
         given = {"": source} | ({} if label is None or isinstance(label, str | int) else {"labels": label})
         try:
@@ -55,7 +61,7 @@ def read_sample(source: Any, label: Any, ignore: Sequence[str]) -> Sample:
     path = Path(source)
     if is_array_file(path):
         return _from_arrays(read_arrays(path), str(path), label, ignore)
-    return _from_sheet(path, None if label is None else str(label), ignore)
+    return _from_sheet(path, None if label is None else str(label), ignore, header)
 
 
 def _from_arrays(arrays: dict[str, Array], file: str, label: Any, ignore: Sequence[str]) -> Sample:
@@ -93,10 +99,14 @@ def _from_arrays(arrays: dict[str, Array], file: str, label: Any, ignore: Sequen
     if labels is None and matrix.dtype.kind in "US":
         raise InputError("it holds words; if they are predictions, name the labels with --label", file)
     if labels is not None and {matrix.dtype.kind, labels.dtype.kind} & set("US"):
-        cells = np.column_stack([matrix.astype(str), labels.ravel().astype(str)]).tolist()
+        cells = np.column_stack([_as_text(matrix), _as_text(labels.ravel())]).tolist()
         matrix, labels = _coded(cells, blame, notes)
     names = [str(column) for column in columns]
     return Sample(matrix, None if labels is None else np.asarray(labels).ravel(), names, notes, blame)
+
+
+def _as_text(array: Array) -> Array:
+    return np.char.decode(array, "utf-8", "backslashreplace") if array.dtype.kind == "S" else array.astype(str)
 
 
 def _is_header(cells: Sequence[str]) -> bool:
@@ -116,12 +126,13 @@ def _could_be_a_loss(cell: str) -> bool:
     return cell.casefold() in {*_TRUTHS, *_MISSING} or (is_number(cell) and not is_count)
 
 
-def _from_sheet(path: Path, label: str | None, ignore: Sequence[str]) -> Sample:
+def _from_sheet(path: Path, label: str | None, ignore: Sequence[str], header: bool | None) -> Sample:
     def names_the_label(cells: Sequence[str]) -> bool:
         return label is not None and not label.lstrip("-").isdigit() and key(label) in map(key, cells)
 
-    sheet = read_sheet(path, _is_header if label is None else names_the_label)
-    if label is not None and not sheet.header:
+    guess = _is_header if label is None else names_the_label
+    sheet = read_sheet(path, guess if header is None else lambda cells: header)
+    if label is not None and not sheet.header and header is None:
         headed = read_sheet(path, _is_header)
         # Without a header, a first row of words could be either names or predictions.
         later = set(chain.from_iterable(row.cells for row in headed.rows))
@@ -129,6 +140,8 @@ def _from_sheet(path: Path, label: str | None, ignore: Sequence[str]) -> Sample:
         if not sheet.header and not label.lstrip("-").isdigit():
             first = quoted(", ".join(sheet.rows[0].cells))
             raise InputError(f"there is no column `{label}`; the first row is {first}", sheet.file)
+    if header is None and not sheet.header:
+        sheet.notes.append(f"row {sheet.rows[0].line} is counted as an example; if it names the columns, give --header")
     target = [] if label is None else [sheet.require(label)]
     passed_over = {*target, *map(sheet.require, ignore)}
     passed_over |= set() if 0 in passed_over else set(sheet.index_columns())
@@ -143,7 +156,7 @@ def _from_sheet(path: Path, label: str | None, ignore: Sequence[str]) -> Sample:
     if label is not None:
         cells = [[row.cells[column] for column in [*columns, *target]] for row in sheet.rows]
         return Sample(*_coded(cells, blame, sheet.notes), names, sheet.notes, blame)
-    if suspects := [name for name in names if key(name) in ("label", "labels", "y", "target", "class", "ytrue")]:
+    if suspects := [name for name in names if _LIKE_LABELS.fullmatch(key(name))]:
         raise InputError(f"the column `{suspects[0]}` looks like labels; give --label, or rename it", sheet.file)
     return Sample(_losses(sheet, columns), None, names, sheet.notes, blame)
 
@@ -172,16 +185,29 @@ def _coded(cells: list[list[str]], blame: Blame, notes: list[str]) -> tuple[Arra
     keeps_case = len({text.casefold() for text in true}) < len(true)
     if keeps_case:
         notes.append("some labels differ only in case, so case is taken to matter")
-    words: dict[str, float] = {}
+    words: dict[str | Decimal, float] = {}
     for text in texts:
         word = text.strip() if keeps_case else text.strip().casefold()
         if word.casefold() in _MISSING and not (word == "-" and "+" in texts):
             row, column = next((i, row.index(text)) for i, row in enumerate(cells) if text in row)
             cause = f"{quoted(text)} is a missing value" if word else "the cell is empty"
             raise blame(cause, row, column if column < len(cells[0]) - 1 else -1)
-        try:
-            texts[text] = _TRUTHS[word] if word in _TRUTHS else float(word.replace(",", ".").replace("−", "-"))
-        except ValueError:
-            texts[text] = words.setdefault(word, 1e15 + len(words))
+        number = _as_number(word)
+        is_small = number is not None and abs(number) < _FIRST_WORD
+        texts[text] = (
+            float(number)
+            if number is not None and is_small
+            else words.setdefault(number or word, _FIRST_WORD + len(words))
+        )
+    if len({texts[row[-1]] for row in cells}) < len({text if keeps_case else text.casefold() for text in true}):
+        notes.append("some labels are different spellings of one number, and count as one class")
     coded = np.array([[texts[text] for text in row] for row in cells])
     return coded[:, :-1], coded[:, -1]
+
+
+def _as_number(word: str) -> Decimal | None:
+    """With a leading zero, as in 038, it is a code."""
+    text = word.replace(",", ".").replace("−", "-")
+    if word in _TRUTHS or re.fullmatch(r"[-+]?(?!0\d)(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?", text, re.ASCII | re.I):
+        return Decimal(_TRUTHS.get(word, text))
+    return None

@@ -86,7 +86,7 @@ def _classes(sample: Sample, labels: Array) -> Array:
     if unseen := [label for label in true.tolist() if label not in predicted]:
         row = int(np.argmax(labels == unseen[0]))
         sample.notes.append(f"no hypothesis ever predicts the label of example {row + 1}; check its spelling")
-    return np.union1d(true, list(first))
+    return np.union1d(true, list(first)) if first else true
 
 
 def enclosed(total: float, terms: int) -> Number:

@@ -99,7 +99,10 @@ class Sheet:
 
 
 def read_sheet(path: Path, is_header: Callable[[Sequence[str]], bool]) -> Sheet:
-    name, rows = str(path), _split(path)
+    name, lines = str(path), _split(path)
+    rows = [row for row in lines if any(row.cells)]
+    if not rows:
+        raise InputError("the file is empty", name)
     filled = max(_filled(row) for row in rows[-1000:] + rows[:1000])
     width = Counter(min(len(row.cells), filled) for row in reversed(rows)).most_common(1)[0][0]
 
@@ -109,8 +112,8 @@ def read_sheet(path: Path, is_header: Callable[[Sequence[str]], bool]) -> Sheet:
     # Above a header, any line that is not data is a title. Without a header, only a line of one cell is.
     leading = next((i for i, row in enumerate(rows) if not is_title(row) and not is_header(row.cells)), len(rows))
     start = next((i for i, row in enumerate(rows[:leading]) if _filled(row) >= width and is_header(row.cells)), None)
-    if width == 1 and start is not None:
-        start = leading - 1 if leading < len(rows) else start
+    if width == 1 and start is not None and leading < len(rows):
+        start = leading - 1
     if start is None and leading and _filled(rows[leading - 1]) == width - 1 > 1 and is_header(rows[leading - 1].cells):
         labels = [row.cells[0] for row in rows[leading:]]
         if len(set(labels)) == len(labels) > 2:  # R leaves out the name of its row names
@@ -127,6 +130,8 @@ def read_sheet(path: Path, is_header: Callable[[Sequence[str]], bool]) -> Sheet:
     header = None if start is None else [rows[start].cells[0].lstrip("# "), *rows[start].cells[1:width]]
     sheet = Sheet(name, header, rows[titles + (start is not None) :])
     sheet.notes += [f"row {row.line} is a title, and is not counted" for row in rows[:titles]]
+    if empty := [row.line for row in lines if not any(row.cells) and sheet.rows and row.line > sheet.rows[0].line]:
+        sheet.notes.append(f"{len(empty)} rows of empty cells, from row {empty[0]} on, are not counted")
     for row in rows[titles:]:
         if _filled(row) > width or len(row.cells) < width:
             raise sheet.error(
@@ -144,7 +149,7 @@ def _filled(row: Row) -> int:
 
 
 def _split(path: Path) -> list[Row]:
-    """The rows that are not blank."""
+    """A row for each line that is not empty."""
     if not path.is_file():
         raise InputError("no such file", str(path))
     try:
@@ -158,11 +163,9 @@ def _split(path: Path) -> list[Row]:
     lines = (line.strip(" ") if delimiter == " " else line for line in io.StringIO(text))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=False)
     try:
-        rows = [Row(reader.line_num, cells) for raw in reader if any(cells := list(map(str.strip, raw)))]
+        rows = [Row(reader.line_num, list(map(str.strip, cells))) for cells in reader if cells]
     except csv.Error as error:
         raise CellError(f"{error}; a quotation mark may be left open", str(path), reader.line_num) from None
-    if not rows:
-        raise InputError("the file is empty", str(path))
     return rows
 
 
