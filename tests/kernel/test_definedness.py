@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from pbverify.checker.inference import truth
@@ -8,6 +10,7 @@ from pbverify.kernel.errors import KernelError
 from pbverify.kernel.rules import Definition
 from pbverify.kernel.terms import variable
 from pbverify.kernel.types import REAL
+from pbverify.language.logic import conjuncts
 
 x = variable("x", REAL)
 
@@ -99,3 +102,24 @@ def test_certify_wants_the_very_statement_its_obligation_and_no_hypothesis():
 def test_a_licence_wants_its_own_theorem():
     with pytest.raises(KernelError):
         Domains().license(Definition("f", [x], s.LOG(x), s.TRUE), truth())
+
+
+def test_a_look_alike_of_a_theorem_is_not_certified():
+    forged = SimpleNamespace(conclusion=s.FALSE, hypotheses=frozenset(), rests_on=frozenset())
+    with pytest.raises(KernelError):
+        Domains().certify(s.FALSE, forged, truth())
+
+
+@pytest.mark.parametrize(
+    ("term", "need"),
+    [
+        ("sup[t : T | A(t)](w(t))", "exists t : T: A(t)"),
+        ("sup[t : T | A(t)](w(t))", "exists b: for all t : T: A(t) implies w(t) <= b"),
+        ("reweight(P, w)", "for all t in P: w(t) >= 0"),
+        ("reweight(P, w)", "E[t ~ P](w(t)) > 0"),
+    ],
+)
+def test_an_obligation_has_each_of_its_parts(loader, term, need):
+    (claim,) = loader.load_text(f"lemma t\nfix P : Dist(T), A : Set(T), w : T -> Real\n{need}\n{term} = {term}").claims
+    needed, equation = claim.conclusion.args
+    assert needed in conjuncts(Domains().obligation(equation))

@@ -6,7 +6,7 @@ from fractions import Fraction
 import mpmath
 import pytest
 
-from pbverify.kernel import rules, solver
+from pbverify.kernel import enclosure, rules, solver
 from pbverify.kernel import symbols as s
 from pbverify.kernel.errors import KernelError, OutOfTime, TooLarge, Undecided
 from pbverify.kernel.rules import Definition, Theorem
@@ -63,6 +63,7 @@ MISUSES = {
         lambda: rules.ring(s.DIV(s.ONE, s.ADD(x, y)), s.ADD(s.DIV(s.ONE, x), s.DIV(s.ONE, y))),
         lambda: rules.ring(s.POWER(x, k), x),
         lambda: rules.ring(s.TO_REAL(k), k),
+        lambda: rules.ring(p, p),
     ],
     "arithmetic": [lambda: rules.arithmetic([positive], s.LT(s.ONE, x)), lambda: rules.arithmetic([], x)],
     "numeric": [
@@ -134,6 +135,7 @@ def test_a_value_bound_later_cannot_reach_a_variable_bound_earlier():
         lambda: Definition("c", [], s.forall(a, s.forall(b, s.EQ(a, b)))),
         lambda: Definition("c", [x], x, s.LT(x, y)),
         lambda: Definition("c", [x], x, x),
+        lambda: Definition("c", [], abstract(x, s.EXP(x)).args[0]),
     ],
 )
 def test_bad_definitions_are_refused(define):
@@ -225,3 +227,18 @@ def test_derivatives_agree_with_finite_differences():
     got = Evaluator(World(), MpmathArithmetic(100)).value(slope.args[1], {})
     expected = mpmath.diff(lambda t: mpmath.log(t**3 + mpmath.exp(-t)) / mpmath.sqrt(t * (t**3 + mpmath.exp(-t))), 0.7)
     assert float(got) == pytest.approx(float(expected), rel=1e-10)
+
+
+def test_monotone_says_what_kind_of_function_it_needs():
+    with pytest.raises(KernelError, match="real function of a real variable"):
+        rules.monotone(abstract(k, s.TO_REAL(k)), s.ZERO, s.ONE)
+
+
+@pytest.mark.parametrize("function", [s.LOG, s.SQRT])
+def test_an_enclosure_does_not_count_on_arb_to_refuse_a_negative_number(function, monkeypatch):
+    class Careless(float):
+        exp = log = sqrt = float.__abs__
+
+    enclose = enclosure.enclose
+    monkeypatch.setattr(enclosure, "enclose", lambda term: Careless(-1))
+    assert enclose(function(x)).is_nan()
