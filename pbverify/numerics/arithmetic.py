@@ -99,8 +99,10 @@ class Arithmetic:
         if type(x) is not fmpq and not self.less(abs(x), fmpq(10**18)):
             raise Undefined("the ceiling of a huge number")
         whole = x.ceil() if type(x) is fmpq else self._ceiling(x)
-        if whole is None or whole < 0:
-            raise Undefined("a ceiling that is negative, or too close to call")
+        if whole is None:
+            raise TooCloseToCall("a ceiling that is too close to call")
+        if whole < 0:
+            raise Undefined("a ceiling that is negative")
         return int(whole)
 
     def kl_inverse(self, q: Number, c: Number, is_upper: bool) -> Number:
