@@ -5,9 +5,9 @@ Run as a script, this is the long form.
 
 import argparse
 import gc
+import multiprocessing
 import os
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from unittest import mock
 
@@ -18,6 +18,7 @@ from pbverify.kernel import solver
 from pbverify.search.options import Search
 
 MILLISECONDS = 3000
+ANSWERS = ("agreed", "unknown", "disagreed")
 
 
 def obligations(paths=()):
@@ -50,23 +51,30 @@ def opinion(script):
     return {"unsat": "agreed", "sat": "disagreed"}.get(answer, "unknown")
 
 
+def opinion_in_time(script):
+    """In a process of its own, since cvc5 does not heed its limit inside its algebra."""
+    child = multiprocessing.get_context("fork").Process(target=lambda: os._exit(ANSWERS.index(opinion(script)) + 10))
+    child.start()
+    child.join(2 * MILLISECONDS / 1000)
+    child.kill()
+    child.join()
+    assert child.exitcode != 1, "cvc5 could not read the script"
+    return ANSWERS[child.exitcode - 10] if child.exitcode >= 10 else "unknown"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("build/obligations"))
-    parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
     gc.disable()
     options.out.mkdir(parents=True, exist_ok=True)
     files = {options.out / f"{index:05}.smt2": script for index, script in enumerate(obligations())}
     for path, script in files.items():
         path.write_text(script, encoding="ascii")
-    gc.freeze()
-    gc.enable()
-    with ProcessPoolExecutor(options.jobs) as pool:
-        opinions = dict(zip(files, pool.map(opinion, files.values(), chunksize=20), strict=True))
+    opinions = {path: opinion_in_time(script) for path, script in files.items()}
     print(*[f"{found}: {path}" for path, found in opinions.items() if found != "agreed"], sep="\n")
     counts, nonlinear = Counter(opinions.values()), sum("QF_NRA" in script for script in files.values())
-    tally = ", ".join(f"{counts[word]} {word}" for word in ("agreed", "unknown", "disagreed"))
+    tally = ", ".join(f"{counts[word]} {word}" for word in ANSWERS)
     print(f"{len(files)} obligations, of which {nonlinear} are not linear: {tally}")
     raise SystemExit(bool(counts["disagreed"]))
 

@@ -63,6 +63,6 @@ def test_cvc5_agrees_with_z3():
     opinions = Counter(map(second_opinion.opinion, scripts))
     assert opinions["agreed"] > 50 and not opinions["disagreed"]
     assert (
-        second_opinion.opinion("(set-logic QF_NRA)(declare-const x Real)(assert (< (* x x) x))(check-sat)")
+        second_opinion.opinion_in_time("(set-logic QF_NRA)(declare-const x Real)(assert (< (* x x) x))(check-sat)")
         == "disagreed"
     )
