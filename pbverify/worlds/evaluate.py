@@ -283,7 +283,8 @@ class Evaluator:
         if bound.type == NAT and low == s.TO_REAL(bound) and bound not in high.free:
             limit = self._compile(s.CEIL(s.IF(s.LT(high, s.ZERO), s.ZERO, high)), binders)
             return lambda environment: _up_to(limit(environment))
-        if high.head is s.MASS and guard == s.in_support(bound, high.args[0]) and bound not in high.args[0].free:
+        is_support = guard.head is s.LT and low == s.ZERO and high.head is s.MASS and high.args[1] == bound
+        if is_support and bound not in high.args[0].free:
             support = self._compile(high.args[0], binders)
             return lambda environment: [outcome for outcome, _ in support(environment).weighted]
         return None

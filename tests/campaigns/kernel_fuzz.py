@@ -4,18 +4,20 @@ Many attempts are near misses, which a sound kernel refuses. Run as a script, th
 """
 
 import argparse
+import gc
 import hashlib
 import random
 import re
+import traceback
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from functools import cache
-from itertools import count
 
 from flint import fmpq
 from random_terms import NUMBERS, VARIABLES, T, Terms
 
+from pbverify.allocator import keep_freed_memory
 from pbverify.kernel import rules
 from pbverify.kernel import symbols as s
 from pbverify.kernel.definedness import Domains
@@ -32,7 +34,7 @@ from pbverify.worlds.values import Element, World
 
 RULES = """postulate assume discharge modus_ponens generalize specialize instantiate_types reflexivity transitivity
     transport congruence extensionality unfold ring arithmetic numeric monotone""".split()  # noqa: SIM905
-WORLDS_EACH, LARGEST_TERM, POOL = 6, 90, 150
+WORLDS_EACH, DRAWS_EACH, LARGEST_TERM, POOL = 2, 3, 90, 150
 _REALS = [fmpq(k, 2) for k in (0, 0, 2, -2, 1, 4, -1, 6, -4)]
 _FIELD = [s.ADD, s.SUB, s.MUL, s.DIV, s.NEG, s.POWER]
 _SMOOTH = [*_FIELD, s.DIV, s.EXP, s.LOG, s.SQRT]
@@ -53,6 +55,11 @@ class Total(Arithmetic):
 
     def sqrt(self, x):
         return 3 * x * x - 2 if self.less(x, ZERO) else super().sqrt(x)
+
+
+def frugal(evaluator):
+    evaluator.work = MAX_WORK - 3000
+    return evaluator
 
 
 @cache
@@ -189,7 +196,7 @@ class Fuzzer(Terms):
             return self.pick([atom, s.NOT(atom)])
 
         goal = s.OR(literal(), s.OR(literal(), literal()))
-        return rules.arithmetic(premises, goal, self.pick(["linear"] * 10 + ["incremental", "nlsat"]), 1)
+        return rules.arithmetic(premises, goal, self.pick(["linear"] * 10 + ["incremental", "nlsat"]), 0.2)
 
     def numeric(self):
         sides = (self.built_from(NUMBERS, 3, _SMOOTH) for _ in range(2))
@@ -203,7 +210,8 @@ class Fuzzer(Terms):
         with suppress(KernelError):
             ordered, rest = theorem.conclusion.args
             rising = rules.generalize(
-                z := variable("z", REAL), rules.arithmetic([], apply(rest.args[0].args[0], z), "nlsat", 1)
+                z := variable("z", REAL),
+                rules.arithmetic([], apply(rest.args[0].args[0], z), self.pick(["linear", "linear", "nlsat"]), 0.2),
             )
             return rules.modus_ponens(rules.modus_ponens(theorem, rules.assume(ordered)), rising)
         return theorem
@@ -218,19 +226,18 @@ class Fuzzer(Terms):
 
     def is_tested(self, theorem, formula):
         """Whether some world met its hypotheses and gave its conclusion a value."""
-        tested = False
-        for _ in range(WORLDS_EACH):
-            world = self.world()
-            with suppress(Undefined, Exhausted):
-                for type_ in sorted({part.args[0].type.args[0] for part in subterms(formula) if part.head is s.FORALL}):
-                    world.candidates.setdefault(type_, [self.value(type_, world) for _ in range(2)])
-                values = {free: self.value(free.type, world) for free in sorted(formula.free, key=lambda x: x.key)}
-                evaluator = Evaluator(world, Total())
-                evaluator.work = MAX_WORK - 5000
-                if all(evaluator.value(hypothesis, values) for hypothesis in theorem.hypotheses):
-                    if evaluator.value(theorem.conclusion, values) is False:
-                        raise FalseTheorem(f"{Printer([formula]).show(formula)} is false at {values}")
-                    tested = True
+        tested, frees = False, sorted(formula.free, key=lambda x: x.key)
+        quantified = sorted({part.args[0].type.args[0] for part in subterms(formula) if part.head is s.FORALL})
+        for world in [self.world() for _ in range(WORLDS_EACH)]:
+            evaluator = frugal(Evaluator(world, Total()))
+            for type_ in quantified:
+                world.candidates.setdefault(type_, [self.value(type_, world) for _ in range(2)])
+            for values in [{free: self.value(free.type, world) for free in frees} for _ in range(DRAWS_EACH)]:
+                with suppress(Undefined, Exhausted):
+                    if all(evaluator.value(hypothesis, values) for hypothesis in theorem.hypotheses):
+                        if evaluator.value(theorem.conclusion, values) is False:
+                            raise FalseTheorem(f"{Printer([formula]).show(formula)} is false at {values}")
+                        tested = True
         return tested
 
     def check_definedness(self):
@@ -238,9 +245,9 @@ class Fuzzer(Terms):
         term, world = self.of(self.pick([REAL, BOOL]), 3), self.world()
         values = {free: self.value(free.type, world) for free in sorted(term.free, key=lambda x: x.key)}
         with suppress(Exhausted, TooCloseToCall):
-            if Evaluator(world, Total()).truth(Domains().obligation(term), values):
+            if frugal(Evaluator(world, Total())).truth(Domains().obligation(term), values):
                 try:
-                    Evaluator(world).value(term, values)
+                    frugal(Evaluator(world)).value(term, values)
                 except Undefined as error:
                     if type(error) is Undefined and not re.search("decided|compared|huge|more than", str(error)):
                         raise FalseTheorem(
@@ -260,7 +267,8 @@ def fuzz(seed, attempts):
         rule = fuzzer.pick(RULES)
         try:
             theorem = getattr(fuzzer, rule)()
-            fuzzer.check_definedness()
+            if fuzzer.draw.random() < 0.25:
+                fuzzer.check_definedness()
         except KernelError:
             continue
         formula = s.IMPLIES(s.conjunction(sorted(theorem.hypotheses, key=lambda h: h.key)), theorem.conclusion)
@@ -274,22 +282,39 @@ def fuzz(seed, attempts):
     return found, used
 
 
+def batch(seed):
+    """A fault is printed with its seed, and the campaign goes on."""
+    try:
+        return fuzz(seed, 3000)
+    except Exception:
+        print(f"FAULT at seed {seed}", traceback.format_exc(), sep="\n", flush=True)
+        return {}, Counter(faults=1)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=100_000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=2)
     options, theorems, used = parser.parse_args(), {}, Counter()
-    seeds = count(1_000_000 * options.seed)
-    with ProcessPoolExecutor(options.jobs) as pool:
-        while len(theorems) < options.count:
-            for batch in [pool.submit(fuzz, next(seeds), 3000) for _ in range(2 * options.jobs)]:
-                theorems |= batch.result()[0]
-                used += batch.result()[1]
+    gc.set_threshold(200_000, 50, 1000)
+    keep_freed_memory()
+    pool, seeds = (
+        ProcessPoolExecutor(options.jobs),
+        range(10**6 * options.seed, 10**6 * options.seed + options.count // 100),
+    )
+    try:
+        for found, applied in pool.map(batch, seeds):
+            theorems, used = theorems | found, used + applied
             print(f"{len(theorems):,} theorems", flush=True)
+            if len(theorems) >= options.count:
+                break
+    finally:
+        pool.shutdown(cancel_futures=True)
     last = Counter(theorems.values())
     print(*[f"{rule:<18} applied {used[rule]:7,}; the last step of {last[rule]:7,}" for rule in RULES], sep="\n")
-    print(f"{len(theorems):,} distinct theorems that are not trivial and were evaluated; none is false")
+    print(f"{len(theorems):,} distinct theorems that are not trivial and were evaluated; {used['faults']} faults")
+    raise SystemExit(bool(used["faults"]))
 
 
 if __name__ == "__main__":

@@ -85,3 +85,8 @@ def test_a_witness_can_refute_a_users_axiom(last):
 def test_a_malformed_world_is_bad_input(last, lines, cause):
     with pytest.raises(InputError, match=cause):
         last(f"theorem t; fix P : Dist(T), f : T -> Real, k : Nat; E[x ~ P](f(x)) <= k; witness t; {lines}")
+
+
+def test_a_guard_on_a_mass_need_not_be_about_the_bound_variable(last):
+    statement = "theorem t; fix P : Dist(T), a : T; for all x: a in P implies x > 0"
+    assert last(statement, search=True).statement == "refuted"
