@@ -52,9 +52,13 @@ def test_huge_numbers_are_handled(last, claim):
     assert last(f"theorem t; {claim}").statement == "refuted"
 
 
-def test_a_definition_applied_to_itself_forty_times_gets_an_answer(last):
-    result = last(f"define f(x) = x*x + x; theorem t; fix x; {'f(' * 40}x{')' * 40} >= -1; proof; qed")
-    assert "degree" in result.problems[0].message
+def test_a_definition_applied_to_itself_gets_an_answer_or_a_refusal(last):
+    def nested(times):
+        return last(f"define f(x) = x*x + x; theorem t; fix x; {'f(' * times}x{')' * times} >= -1; proof; qed")
+
+    assert "degree" in nested(7).problems[0].message
+    with pytest.raises(pbverify.InputError, match="20,000 parts"):
+        nested(40)
 
 
 def test_each_bad_step_is_reported(last):

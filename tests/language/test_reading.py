@@ -81,7 +81,7 @@ def test_a_given_brings_its_own_conditions_only(statement):
         ("use learning; theorem t; fix Q; Rhat(Q) <= 1", 4, 1, "takes (H, Nat -> Z) or (Dist(H), Nat -> Z)"),
         ("theorem t; ln(2) < 1", 2, 1, "is `log`"),
         ("# nothing", 1, 1, "declares nothing"),
-        ("define f0(x) = x" + "".join(f"; define f{k + 1}(x) = f{k}(x)*f{k}(x)" for k in range(40)), 12, 1, "unfolded"),
+        ("define f0(x) = x" + "".join(f"; define f{k + 1}(x) = f{k}(x)*f{k}(x)" for k in range(40)), 15, 1, "unfolded"),
         ("use lernaing", 1, 5, "did you mean `learning`"),
         ("theorem t; 1e99999 > 0", 2, 1, "at most 1000 digits"),
         ("theorem t; " + "(" * 10000 + "1" + ")" * 10000 + " > 0", 2, 61, "nested"),

@@ -51,7 +51,8 @@ def test_a_tilt_that_is_no_distribution(prior, cost, tau):
     [
         ("cauchy(0, 1)", "h", "prior: this must be normal"), ("normal(0, -1)", "h", "`std` is -1"),
         ("uniform(1, 0)", "h", "below"), ("normal(0, 1)", "log(h)", "no real value"), ("normal(0, 1)", "x", "`x`"),
-        (NORMAL, sympy.sin(NORMAL), "is not made of"), (NORMAL, "9^9^9^9", "beyond"),
+        (NORMAL, sympy.sin(NORMAL), "is not made of"), (NORMAL, "9^9^9^9", "exponent"),
+        (NORMAL, "h^2000", "beyond"),
     ],
 )  # fmt: skip
 def test_bad_input(prior, cost, message):
