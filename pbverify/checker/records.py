@@ -13,24 +13,11 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from ..cache import folder
 from ..language.library import LIBRARY
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _KEPT_FILES = 8  # for other versions that share the folder
-
-
-def folder() -> Path | None:
-    """None if there is to be no cache. A relative path would point into the folder that is being checked."""
-    if "PBVERIFY_CACHE" in os.environ:
-        chosen = Path(os.environ["PBVERIFY_CACHE"])
-    else:
-        homes = (
-            os.environ.get("XDG_CACHE_HOME", ""),
-            os.environ.get("LOCALAPPDATA", ""),
-            os.path.expanduser("~/.cache"),
-        )
-        chosen = Path(next((home for home in homes if os.path.isabs(home)), ""), "pbverify")
-    return chosen if chosen.is_absolute() else None
 
 
 class Records:

@@ -8,9 +8,12 @@ import typer
 import pbverify
 
 from . import numbers, tables
+from .group import Commands
 from .output import TAKES_A_FORMULA, AsJson, finish, refusing_bad_input, showing_progress
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    cls=Commands, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 app.add_typer(numbers.app)
 app.add_typer(tables.app)
 
@@ -38,8 +41,7 @@ def _usual_jobs(paths: list[str] | None) -> int:
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        typer.echo(f"pbverify {pbverify.__version__}")
-        raise typer.Exit
+        finish(f"pbverify {pbverify.__version__}", True)
 
 
 @app.callback()

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import io
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TextIO
 
 import typer
 
 from ..language.source import InputError, printable
+from ..progress import Progress
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType  # loaded late, since `value` is over before Rich has started
@@ -53,16 +55,50 @@ def _console(stderr: bool = False) -> Console:
 
 def finish(answer: dict[str, Any] | str | Iterable[RenderableType], ok: bool) -> NoReturn:
     if isinstance(answer, dict):
-        typer.echo(json.dumps(answer, indent=2))
+        _print(json.dumps(answer, indent=2) + "\n")
     elif isinstance(answer, str):
-        _stream().write(printable(answer) + "\n")
+        _print(printable(answer) + "\n")
     else:
         console = _console()
         with console.capture() as captured:
             for part in answer:
                 console.print(part)
-        console.file.write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
+        _print("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
     raise typer.Exit(0 if ok else 1)
+
+
+def _print(text: str) -> None:
+    try:
+        _stream().write(text)
+        sys.stdout.flush()
+    except OSError as error:
+        give_up_the_output(error)
+
+
+def _say(text: str) -> None:
+    """On standard error. If that is closed or full, there is nobody left to tell."""
+    try:
+        _stream(stderr=True).write(printable(text) + "\n")
+        sys.stderr.flush()
+    except OSError:
+        _discard(sys.stderr)
+
+
+def _discard(stream: TextIO) -> None:
+    """Or Python would try to flush it again as it exits, and change the exit status."""
+    with suppress(OSError), open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
+
+
+def give_up_the_output(error: OSError) -> NoReturn:
+    _discard(sys.stdout)
+    _say(f"error: cannot write the output: {error.strerror}")
+    raise typer.Exit(2) from None
+
+
+def print_error_as_json(error: InputError) -> None:
+    place = {"file": error.file, "line": error.line, "column": error.column, "message": error.cause}
+    _print(json.dumps({"ok": False, "error": place}, indent=2) + "\n")
 
 
 @contextmanager
@@ -70,10 +106,9 @@ def refusing_bad_input(as_json: bool) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        _stream(stderr=True).write(printable(error.in_context()) + "\n")
+        _say(error.in_context())
         if as_json:
-            place = {"file": error.file, "line": error.line, "column": error.column, "message": error.cause}
-            typer.echo(json.dumps({"ok": False, "error": place}, indent=2))
+            print_error_as_json(error)
         raise typer.Exit(2) from None
 
 
@@ -87,15 +122,40 @@ def showing_progress() -> Iterator[Status]:
         with console.status("reading") as spinner:
             yield Status(lambda text: spinner.update(Text(text)))
         return
+    yield Status(_now_and_then())
+
+
+@contextmanager
+def showing_a_bar() -> Iterator[Progress]:
+    """The same, for work of a known size."""
+    if not sys.stderr.isatty():
+        log = _now_and_then()
+        yield lambda done, total, doing: log(f"{doing}: {done / total:.0%}" if total else doing)
+        return
+    from rich import progress
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+    )
+    with progress.Progress(*columns, console=_console(stderr=True), transient=True) as bar:
+        task = bar.add_task("starting", total=None)
+        yield lambda done, total, doing: bar.update(
+            task, completed=done, total=total or None, description=printable(doing)
+        )
+
+
+def _now_and_then() -> Callable[[str], None]:
     last = time.monotonic()
 
     def log(text: str) -> None:
         nonlocal last
         if time.monotonic() - last >= _QUIET_SECONDS:
             last = time.monotonic()
-            console.print(Text(text))
+            _say(text)
 
-    yield Status(log)
+    return log
 
 
 def settings(pairs: Iterable[str], where: str | None = None) -> dict[str, str]:

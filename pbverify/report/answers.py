@@ -16,7 +16,7 @@ from ..search.options import Searched
 from ..worlds.witnesses import Counterexample
 from .files import unused
 from .verification import FORMAT_VERSION
-from .writing import PathLike, write_file
+from .writing import PathLike, is_stream, write_file
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,8 @@ class Answer:
 
     def save(self, path: PathLike) -> Path:
         """Write `source`, for `check`. If a file with other text has that name, this one gets a number."""
+        if is_stream(Path(path)):
+            return write_file(Path(path), self.source)
         target = Path(path) if Path(path).suffix == ".proof" else Path(f"{os.fspath(path)}.proof")
         # A file of the user's is named from the working folder, and must be reached from the new file's.
         used = re.match(r'use "(.*)"', self.source)

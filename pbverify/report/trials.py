@@ -6,8 +6,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from ..language.modules import Loader, deep_recursion
+from ..progress import Progress
 from ..worlds.properties import FALSE_ALARM, MOST_EXACT_SAMPLES, SIMULATED_SAMPLES, Trial, run_trial
-from .verification import FORMAT_VERSION, Progress
+from .verification import FORMAT_VERSION
 from .writing import PathLike
 
 

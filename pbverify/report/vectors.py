@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..progress import Progress
 from ..reference.values import function, list_values
 from ..reference.vectors.contents import FORMAT_VERSION, schema_text, vector_files
 from .writing import PathLike, write_file
@@ -21,7 +21,7 @@ class Vectors:
         return {"format": FORMAT_VERSION, "ok": True, "files": list(map(str, self.files)), "count": self.count}
 
 
-def write_vectors(folder: PathLike, *names: str, progress: Callable[[int, int, str], None] | None = None) -> Vectors:
+def write_vectors(folder: PathLike, *names: str, progress: Progress | None = None) -> Vectors:
     """A JSON and a CSV file for each function named, or for all of them, and the schema."""
     functions = [function(name) for name in dict.fromkeys(names)] or list_values()
     files, total = [write_file(Path(folder, "schema.json"), schema_text())], 0

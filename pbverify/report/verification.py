@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import math
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import cache
@@ -20,6 +20,7 @@ from ..language.examples import Example, Witness
 from ..language.modules import Module, deep_recursion
 from ..language.scope import Claim, suggestion
 from ..language.source import InputError
+from ..progress import Progress
 from ..reference.examples import Figure, WorkedExample, work_example
 from ..search.options import FOR_A_STATEMENT, Plan, Search
 from ..search.workers import with_workers
@@ -27,8 +28,6 @@ from .exercises import Mark, exercise_of, mark
 from .writing import PathLike
 
 FORMAT_VERSION = 1
-
-Progress = Callable[[int, int, str], None]  # how many are done, out of how many, and what comes next
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -17,18 +18,29 @@ def write_file(path: Path, content: str | bytes) -> Path:
 
 
 def write_files(contents: Mapping[Path, str | bytes]) -> list[Path]:
-    """All are written under other names and then renamed, so an interrupted run leaves the old ones or the new ones."""
-    drafts = {path: path.parent / f".{path.name}.part" for path in contents}
+    """All are written under other names and then renamed, so an interrupted run leaves the old ones or the new ones.
+
+    A link is followed. What a rename would destroy, such as a device or a pipe, is written in place.
+    """
+    drafts: dict[Path, Path] = {}
     try:
         for path, content in contents.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            drafts[path].unlink(missing_ok=True)
-            drafts[path].write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+            data = content.encode(errors="replace") if isinstance(content, str) else content
+            if is_stream(path) or (path.is_file() and path.stat().st_nlink > 1):
+                _write_in_place(path, data)
+                continue
+            target = Path(os.path.realpath(path))
+            target.parent.mkdir(parents=True, exist_ok=True)
+            drafts[target] = draft = target.with_name(f".{target.name}.part")
+            draft.unlink(missing_ok=True)
+            draft.write_bytes(data)
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, draft)
         try:
-            for path in contents:
-                drafts[path].replace(path)
+            for path, draft in drafts.items():
+                draft.replace(path)
         except KeyboardInterrupt:
-            for path in [path for path in contents if drafts[path].exists()]:
+            for path in [path for path, draft in drafts.items() if draft.exists()]:
                 drafts[path].replace(path)
             raise
         return list(contents)
@@ -38,3 +50,23 @@ def write_files(contents: Mapping[Path, str | bytes]) -> list[Path]:
         for draft in drafts.values():
             with suppress(OSError):
                 draft.unlink()
+
+
+def is_stream(path: Path) -> bool:
+    """A device, a pipe, or the file that our own output goes to."""
+    return os.path.exists(path) and not path.is_dir() and (not path.is_file() or _own_output(path) is not None)
+
+
+def _own_output(path: Path) -> int | None:
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+def _write_in_place(path: Path, data: bytes) -> None:
+    """Our own output is not opened afresh, or what we print next would overwrite this."""
+    descriptor = _own_output(path)
+    with open(path if descriptor is None else os.dup(descriptor), "wb") as stream:
+        stream.write(data)

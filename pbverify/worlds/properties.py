@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
+from pathlib import Path
 
 import hypothesis
+from hypothesis import configuration
 from hypothesis.strategies import SearchStrategy
 
+from .. import cache
 from ..kernel import symbols as s
 from ..kernel.terms import Term
 from ..language.logic import Confidence, as_confidence, as_existential, is_sample, open_binder, with_core
@@ -108,7 +113,21 @@ def explore(holds: Callable[[Case], None], worlds: SearchStrategy[Case], example
     def run(case: Case) -> None:  # a new function each time, since Hypothesis marks the one that it is given
         holds(case)
 
-    hypothesis.seed(seed)(settings(hypothesis.given(worlds)(run)))()
+    with _stored_elsewhere():
+        hypothesis.seed(seed)(settings(hypothesis.given(worlds)(run)))()
+
+
+@contextmanager
+def _stored_elsewhere() -> Iterator[None]:
+    """Hypothesis would keep its files in the working folder. The caller's own tests get their folder back."""
+    usual = configuration.storage_directory(intent_to_write=False)
+    with tempfile.TemporaryDirectory() as scratch:
+        home = cache.folder()
+        configuration.set_hypothesis_home_dir(home / "hypothesis" if home else scratch)
+        try:
+            yield
+        finally:
+            configuration.set_hypothesis_home_dir(usual if isinstance(usual, Path) else usual.path)
 
 
 def _coverage_fails(confidence: Confidence, case: Case, evaluator: Evaluator, counts: Trial) -> bool:

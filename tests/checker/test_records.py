@@ -2,6 +2,7 @@
 
 import pytest
 
+from pbverify.cache import folder
 from pbverify.checker import records
 from pbverify.checker.records import Records
 from pbverify.checker.session import Session
@@ -73,7 +74,7 @@ def test_no_record_can_prove_a_pitfall_or_a_users_claim(cache, monkeypatch):
 def test_the_cache_is_never_sought_in_the_working_folder(variable, monkeypatch):
     monkeypatch.delenv("PBVERIFY_CACHE")
     monkeypatch.setenv(variable, "cache")
-    assert records.folder() is None or records.folder().is_absolute()
+    assert folder() is None or folder().is_absolute()
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(cache):
