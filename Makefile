@@ -36,7 +36,7 @@ report: $(VENV)/.installed
 	$(BIN)/pbverify vectors --out reports/vectors
 
 bench: install
-	for name in cold_check library one_line screening values certify report; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in cold_check library one_line screening values gaussians certify tables report; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 clean:
 	rm -rf $(VENV) build dist

@@ -14,7 +14,15 @@ if TYPE_CHECKING:
     from .reference.distributions import conditioned_prior, divergence, gaussian_kl, gibbs_posterior, log_partition
     from .reference.examples import Figure
     from .reference.function import Enclosure, Enclosures, Function
-    from .reference.primitives import binomial_lower, binomial_upper, kl, kl_inverse_lower, kl_inverse_upper, xi
+    from .reference.primitives import (
+        binomial_lower,
+        binomial_upper,
+        hoeffding_bentkus,
+        kl,
+        kl_inverse_lower,
+        kl_inverse_upper,
+        xi,
+    )
     from .reference.values import (
         catoni,
         linear_bound,
@@ -46,7 +54,8 @@ __all__ = [
     "Enclosures", "Entry", "Exercise", "Figure", "Finding", "Function", "InputError", "Mark", "NotNormalisable",
     "Problem", "Result", "Search", "Tilt", "Trials", "Vectors", "Verification", "audit", "binomial_lower",
     "binomial_upper", "catoni", "certify", "check", "check_text", "conditioned_prior", "conform", "continuous_tilt",
-    "coverage", "derive", "divergence", "export", "gaussian_kl", "gibbs_posterior", "judge", "kl", "kl_inverse_lower",
+    "coverage", "derive", "divergence", "export", "gaussian_kl", "gibbs_posterior", "hoeffding_bentkus", "judge", "kl",
+    "kl_inverse_lower",
     "kl_inverse_upper", "linear_bound", "list_exercises", "list_results", "list_values", "log_partition",
     "mcallester", "optimal_lambda", "prove", "quadratic", "run_trials", "save_posterior", "save_witnesses", "seeger",
     "seeger_xi", "show", "start_exercise", "value", "write_report", "write_vectors", "xi",
@@ -63,7 +72,7 @@ _EXPORTS = {
     "reference.distributions": "conditioned_prior divergence gaussian_kl gibbs_posterior log_partition",
     "reference.examples": "Figure",
     "reference.function": "Enclosure Enclosures Function",
-    "reference.primitives": "binomial_lower binomial_upper kl kl_inverse_lower kl_inverse_upper xi",
+    "reference.primitives": "binomial_lower binomial_upper hoeffding_bentkus kl kl_inverse_lower kl_inverse_upper xi",
     "reference.values": "catoni linear_bound list_values mcallester optimal_lambda quadratic seeger seeger_xi value",
     "report.answers": "Answer",
     "report.catalogue": "Entry list_results show",

@@ -45,7 +45,7 @@ witness t
   let h = a
   let delta = 0.1
 """,
-    "l.csv": "0,1\n0,0\n",
+    "l.csv": "1,1\n0,0\n",
     "a.csv": "risk,kl,n,delta,reported\n0.1,5,1000,0.05,0.15\n",
     "f.py": "def f(x):\n    return 2.0000000000001 * x\n",
 }

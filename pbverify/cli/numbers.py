@@ -15,7 +15,10 @@ app = typer.Typer()
 @app.command()
 def value(
     name: Annotated[str | None, typer.Argument(help="A primitive, or a bound by its theorem's name.")] = None,
-    pairs: Annotated[list[str] | None, typer.Argument(help="Such as q=0.1 c=1/20.", metavar="[KEY=VALUE]...")] = None,
+    pairs: Annotated[
+        list[str] | None,
+        typer.Argument(help="Such as q=0.1, c=1/20, P=0.75,0.25 or mean=@FILE.", metavar="[KEY=VALUE]..."),
+    ] = None,
     digits: Annotated[int, typer.Option(help="The width is at most 10^-digits of the value.")] = 50,
     listing: Annotated[bool, typer.Option("--list", help="List the values, or describe the one named.")] = False,
     as_json: AsJson = False,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -33,6 +34,7 @@ from .syntax import Node, parse_lines
 _FOUNDATIONS = LIBRARY / "foundations"
 AXIOMS = _FOUNDATIONS / "axioms.proof"
 _PRELUDE = _FOUNDATIONS / "prelude.proof"
+_PROOF = re.compile(r"^proof$.*?^qed$", re.MULTILINE | re.DOTALL)
 
 
 @contextmanager
@@ -95,7 +97,9 @@ def path_from(folder: Path, file: Path) -> str:
 
 
 class Loader:
-    def __init__(self) -> None:
+    def __init__(self, statements_only: bool = False) -> None:
+        """With `statements_only`, the library's proofs are passed over unparsed, which halves the time."""
+        self._statements_only = statements_only
         self.definitions: dict[Defined, DefinitionSite] = {}
         self._modules: dict[Path, Module] = {}
         self._loading: list[Path] = []
@@ -110,7 +114,10 @@ class Loader:
             name = resolved.relative_to(LIBRARY.parent).as_posix() if shipped else str(path)
             self._loading.append(resolved)
             try:
-                self._modules[resolved] = self._elaborate(read_source(path, name), resolved, path.parent)
+                source = read_source(path, name)
+                if shipped and self._statements_only:
+                    source = Source(name, _PROOF.sub(lambda proof: "\n" * proof[0].count("\n"), source.text))
+                self._modules[resolved] = self._elaborate(source, resolved, path.parent)
             finally:
                 self._loading.pop()
         return self._modules[resolved]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 from dataclasses import dataclass, field
+from numbers import Rational
 from pathlib import Path
 
 MAX_FILE_BYTES = 2_000_000
@@ -71,17 +72,19 @@ def source_from_text(text: str, name: str) -> Source:
     return Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
 
 
-def read_source(
-    path: Path, name: str, most: int = MAX_FILE_BYTES, advice: str = "split it and join it with `use`"
-) -> Source:
+def usual_encoding(start: bytes) -> str:
+    return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
+
+
+def read_source(path: Path, name: str) -> Source:
     try:
         with path.open("rb") as file:
-            data = file.read(most + 1)
+            data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}", name) from None
-    if len(data) > most:
-        raise InputError(f"the file is larger than {most:,} bytes; {advice}", name)
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"the file is larger than {MAX_FILE_BYTES:,} bytes; split it and join it with `use`", name)
+    encoding = usual_encoding(data)
     try:
         return source_from_text(data.decode(encoding), name)
     except UnicodeDecodeError as error:
@@ -89,3 +92,10 @@ def read_source(
         place = Span(source_from_text(data.decode(encoding, "replace"), name), offset, offset + 1)
         cause = f"the byte 0x{data[error.start]:02x} is not {encoding.upper()}; save the file as UTF-8"
         raise InputError(cause, place) from None
+
+
+def quoted(given: object) -> str:
+    """Short enough for a message."""
+    is_huge = isinstance(given, Rational) and max(abs(int(given.numerator)), int(given.denominator)) > 10**1000
+    text = "a very long number" if is_huge else repr(given) if isinstance(given, str) else str(given)
+    return text if len(text) <= 50 else f"{text[:30]}...{text[-15:]}"

@@ -110,9 +110,9 @@ class Arithmetic:
         is_stuck = self.equal(c, ZERO) or self.equal(q, ONE if is_upper else ZERO)
         return q if is_stuck else self._kl_inverse(q, c, is_upper)
 
-    def tail_inverse(self, k: int, n: int, delta: fmpq) -> tuple[Number, Number]:
-        """p and 1 - p, where k or fewer successes in n have probability delta."""
-        return tails.tail_inverse(k, n, delta)
+    def tail_inverse(self, k: int, n: int, delta: fmpq, log_factor: int = 0) -> tuple[Number, Number]:
+        """p and 1 - p, where k or fewer successes in n have probability delta/exp(log_factor)."""
+        return tails.tail_inverse(k, n, delta, log_factor)
 
     def xi(self, n: int) -> Number:
         return tails.xi(n)
@@ -144,8 +144,9 @@ class MpmathArithmetic(Arithmetic):
         # Rounded to the working precision here: mpmath's log can go wrong on longer arguments.
         return self.context.mpf(int(x.p)) / int(x.q) if type(x) is fmpq else x
 
-    def tail_inverse(self, k: int, n: int, delta: fmpq) -> tuple[Number, Number]:
-        return approximate.tail_inverse(self.context, k, n, self.inexact(delta), self.inexact(1 - delta))
+    def tail_inverse(self, k: int, n: int, delta: fmpq, log_factor: int = 0) -> tuple[Number, Number]:
+        tail = self.inexact(delta) / self.context.exp(log_factor)
+        return approximate.tail_inverse(self.context, k, n, tail, 1 - tail if log_factor else self.inexact(1 - delta))
 
     def xi(self, n: int) -> Number:
         return approximate.xi(self.context, n)

@@ -12,6 +12,7 @@ from flint import fmpq
 from .arithmetic import Number, Undefined, fraction
 
 _MAX_BINARY_EXPONENT = 1_000_000
+_HUGE = Fraction(10**300)
 
 
 class Bounds(NamedTuple):
@@ -41,6 +42,16 @@ def _binary(mantissa: int, exponent: int) -> Fraction:
     if abs(exponent) > _MAX_BINARY_EXPONENT:
         raise Undefined("a number too large or too small to write out")
     return int(mantissa) * Fraction(2) ** int(exponent)
+
+
+def near_float(value: Fraction) -> float:
+    """Never an overflow."""
+    return float(max(min(value, _HUGE), -_HUGE))
+
+
+def digits_to_show(relative: Fraction) -> int:
+    """The significant digits that it takes for a relative difference of that size to be plain to see."""
+    return 2 - min(int(Decimal(to_decimal(relative, 2)).adjusted()), 0)
 
 
 def to_decimal(value: Fraction, digits: int, direction: str = "nearest") -> str:

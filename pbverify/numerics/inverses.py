@@ -10,7 +10,7 @@ relative accuracy however near to 0 or 1 it is.
 
 from __future__ import annotations
 
-from math import expm1, frexp, log1p, sqrt
+from math import exp, expm1, frexp, log1p, sqrt
 
 from flint import arb, ctx, fmpq
 
@@ -34,14 +34,7 @@ def quick_upper_inverse(q: float, c: float, bits: int) -> arb | None:
     """For everyday floats, with a start that is found in floating point. It sets its own precision."""
     if not (1e-30 < q < 1 and 1e-13 < c < 30 * (1 - q)):
         return None
-    a = 1 - q
-    t = sqrt(2 * c * q / a) + c / a
-    for _ in range(_MOST_STEPS):
-        gap = -a * expm1(-t)
-        step = (a * t - q * log1p(gap / q) - c) * (q / gap + 1)
-        t -= step
-        if -1e-8 * t < step < 1e-8 * t:
-            break
+    t = _float_root(1 - q, q, c)
     before = ctx.prec
     ctx.prec = bits + 16 + frexp(t / c)[1]
     try:
@@ -101,3 +94,25 @@ def _magnitude(x: arb) -> int:
     """About log2 of a positive number, whose exponent may itself be huge."""
     mantissa, exponent = x.mid().man_exp()
     return int(exponent) + mantissa.bit_length()
+
+
+def float_inverse(q: float, c: float, is_upper: bool) -> float:
+    """In floating point, and not certified. Raises `ValueError` outside the domain."""
+    if not (0 <= q <= 1 and c >= 0):
+        raise ValueError
+    a, b = (1 - q, q) if is_upper else (q, 1 - q)
+    if not a or c < 1e-30:
+        return q
+    t = _float_root(a, b, c) if b > 1e-300 and c / a < 700 else c / a
+    return b - a * expm1(-t) if is_upper else a * exp(-t)
+
+
+def _float_root(a: float, b: float, c: float) -> float:
+    t = sqrt(2 * c * b / a) + c / a
+    for _ in range(_MOST_STEPS):
+        gap = -a * expm1(-t)
+        step = (a * t - b * log1p(gap / b) - c) * (b / gap + 1)
+        t -= step
+        if -1e-8 * t < step < 1e-8 * t:
+            break
+    return t

@@ -10,13 +10,16 @@ from .inverses import lower_inverse, upper_inverse
 _MOST_STEPS = 60
 
 
-def tail_inverse(k: int, n: int, delta: fmpq) -> tuple[arb, arb]:
-    """p and 1 - p, where k or fewer successes in n have probability delta. For 0 <= k < n and 0 < delta < 1."""
-    if 2 * delta > 1:  # then n - k - 1 or fewer failures have probability 1 - delta
+def tail_inverse(k: int, n: int, delta: fmpq, log_factor: int = 0) -> tuple[arb, arb]:
+    """p and 1 - p, where k or fewer successes in n have probability delta/exp(log_factor).
+
+    For 0 <= k < n and 0 < delta < 1.
+    """
+    if 2 * delta > 1 and not log_factor:  # then n - k - 1 or fewer failures have probability 1 - delta
         return tail_inverse(n - k - 1, n, 1 - delta)[::-1]
     bits = ctx.prec
     with ctx.workprec(bits + n.bit_length() + 48):
-        log_delta = arb(delta).log()
+        log_delta = arb(delta).log() - log_factor
         constant = arb(n + 1).lgamma() - arb(k + 1).lgamma() - arb(n - k + 1).lgamma() - log_delta
 
         def excess(log_odds: arb) -> tuple[arb, arb]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -12,13 +13,14 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
-from ..language.source import InputError
+from ..language.source import InputError, quoted
 
 Real = Any  # a string, int, float, Fraction or Decimal, or a number of NumPy's or mpmath's
-Exact = Any  # an fmpq or an infinite float; for a list, a tuple of them
+Exact = Any  # an fmpq or an infinite float; for a list, a tuple of them, or an array of floats
 
 MOST_DIGITS = 100_000
 MOST_EXPONENT = 10_000
+_LONG_LIST = 1000
 _DECIMAL = re.compile(r"([-+]?)(?=\.?\d)(\d*)\.?(\d*)(?:e([-+]?\d+))?", re.ASCII)
 _HEX = re.compile(r"[-+]?0x[\da-f]\.?[\da-f]{0,13}p[-+]?\d{1,4}", re.ASCII)
 
@@ -37,6 +39,7 @@ class Range:
     whole: bool = False
     many: bool = False
     adds_to_one: bool = False
+    in_bulk: bool = False  # a long list of floats stays an array
 
     def holds(self, x: Exact) -> bool:
         if type(x) is float:
@@ -56,13 +59,23 @@ COUNT = Range("a whole number from 0 to 1e18", 0, 1e18, True, True, whole=True)
 SIZE = replace(COUNT, words="a whole number from 1 to 1e18", low=1)
 DISTRIBUTION = replace(PROBABILITY, many=True, adds_to_one=True)
 REALS, POSITIVES, COUNTS = (replace(one, many=True) for one in (REAL, POSITIVE, COUNT))
+MEANS, DEVIATIONS = (replace(many, in_bulk=True) for many in (REALS, POSITIVES))
 
 
 def read(name: str, given: Any, allowed: Range, notes: list[str]) -> Exact:
     """`notes` is told of anything that was adjusted."""
+    is_file = isinstance(given, os.PathLike) or (isinstance(given, str) and given.startswith("@"))
     if not allowed.many:
+        if is_file:
+            raise ArgumentError(f"`{name}` is one number, and only a list is read from a file")
         return _within(name, given, allowed)
-    items = _items(name, given)
+    if is_file:
+        from .tables.lists import read_list
+
+        given = read_list(os.path.expanduser(given[1:]) if isinstance(given, str) else given, name, notes)
+    if allowed.in_bulk and (floats := _in_bulk(name, given, allowed)) is not None:
+        return floats
+    items = list(enumerate(items_of(name, given)))
     values = tuple(_within(f"{name}[{i}]", int(x) if allowed.whole and _is_truth(x) else x, allowed) for i, x in items)
     if allowed.adds_to_one and (total := sum(values, fmpq(0))) != 1:
         if abs(total - 1) > len(items) * max(_rounding_unit(x) for _, x in items):
@@ -99,10 +112,22 @@ def read_number(name: str, given: Any) -> Exact:
     return (-1) ** negative * int(mantissa) * fmpq(2) ** int(exponent)
 
 
-def quoted(given: Any) -> str:
-    is_huge = isinstance(given, Rational) and max(abs(int(given.numerator)), int(given.denominator)) > 10**1000
-    text = "a very long number" if is_huge else repr(given) if isinstance(given, str) else str(given)
-    return text if len(text) <= 50 else f"{text[:30]}...{text[-15:]}"
+def _in_bulk(name: str, given: Any, allowed: Range) -> Any:
+    """The array, if it is long or is a matrix, and float64 holds each of its entries exactly."""
+    is_long = isinstance(given, list | tuple) and len(given) >= _LONG_LIST and all(isinstance(x, float) for x in given)
+    if not (is_long or getattr(given, "ndim", 0) > 0):
+        return None
+    import numpy as np
+
+    array = np.asanyarray(given.detach().cpu().double() if hasattr(given, "detach") else given)
+    if array.dtype.kind in "iu" and array.size and array.min() > -(2**53) and array.max() < 2**53:
+        array = array.astype(float)
+    if array.dtype.kind != "f" or array.itemsize > 8 or np.ma.is_masked(array) or array.size < 2:
+        return None
+    if not (allowed.low < array.min() and array.max() < allowed.high):
+        place = np.argwhere(~((allowed.low < array) & (array < allowed.high)))[0].tolist()
+        _within(f"{name}{place}", array[tuple(place)], allowed)
+    return array if array.size >= _LONG_LIST or array.ndim > 1 else None
 
 
 def _within(name: str, given: Any, allowed: Range) -> Exact:
@@ -135,13 +160,13 @@ def _check_size(name: str, given: Any, power_of_ten: float) -> None:
         raise ArgumentError(f"`{name}` is {quoted(given)}, whose exponent is beyond ±{MOST_EXPONENT:,}")
 
 
-def _items(name: str, given: Any) -> list[tuple[int, Any]]:
+def items_of(name: str, given: Any) -> list[Any]:
     if isinstance(given, Mapping | set | frozenset | bytes):
         raise ArgumentError(f"`{name}` is a {type(given).__name__}, but must be a list")
     if isinstance(given, str):
         given = text.split(",") if (text := given.strip().strip("[]()")) else []
     is_list = isinstance(given, Iterable) and getattr(given, "ndim", 1) > 0
-    items = list(enumerate(given if is_list else [given]))
+    items = list(given) if is_list else [given]
     if not items:
         raise ArgumentError(f"`{name}` is empty")
     return items

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import math
 import operator
+import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial, reduce
 
 from ..numerics.arithmetic import ZERO, Arithmetic, Number
-from .arguments import COUNTS, DISTRIBUTION, POSITIVES, REAL, REALS, ArgumentError, Exact, Real
+from .arguments import COUNTS, DEVIATIONS, DISTRIBUTION, MEANS, REAL, REALS, ArgumentError, Exact, Real, read_number
 from .function import Enclosure, Enclosures, Function
 from .primitives import relative_entropy
 
-Reals = Iterable[Real] | str
+Reals = Iterable[Real] | str | os.PathLike[str]  # a list, `0.75,0.25`, a file, or `@file`
+
+_QUICK_BITS, _BITS_FOR_A_LONG_SUM = 80, 80
 
 
 def _paired(**lists: Exact) -> list[tuple[Exact, ...]]:
@@ -28,6 +31,10 @@ def _total(numbers: Arithmetic, terms: Iterable[Number]) -> Number:
 
 
 def _gaussian(numbers: Arithmetic, *lists: Exact) -> Number:
+    if not all(isinstance(xs, tuple) for xs in lists):
+        if all(not isinstance(xs, tuple) or len(xs) == 1 for xs in lists):
+            return _gaussian_in_bulk(numbers, lists)
+        lists = tuple(xs if isinstance(xs, tuple) else tuple(map(_exact, xs.ravel().tolist())) for xs in lists)
     size = max(map(len, lists))
     spread = {name: xs * size if len(xs) == 1 else xs for name, xs in zip(GAUSSIAN.arguments, lists, strict=True)}
     terms = []
@@ -40,6 +47,28 @@ def _gaussian(numbers: Arithmetic, *lists: Exact) -> Number:
             numbers.multiply(ZERO - count, numbers.log(ratio)),
         ]
     return _total(numbers, terms)
+
+
+def _exact(x: float) -> Exact:
+    return read_number("", x)
+
+
+def _gaussian_in_bulk(numbers: Arithmetic, lists: Sequence[Exact]) -> Number:
+    from ..numerics import gaussians
+
+    arrays = {name: xs for name, xs in zip(GAUSSIAN.arguments, lists, strict=True) if not isinstance(xs, tuple)}
+    if len({xs.size for xs in arrays.values()}) > 1 or len({xs.shape for xs in arrays.values() if xs.ndim > 1}) > 1:
+        shapes = ", ".join(f"`{name}` has {' x '.join(map(str, xs.shape))}" for name, xs in arrays.items())
+        raise ArgumentError(f"the lists must have the same number of entries, but {shapes}")
+    flat = [xs[0] if isinstance(xs, tuple) else xs.ravel() for xs in lists]
+    found = gaussians.quick_divergence(*flat)
+    if found is not None and found.is_zero():
+        return ZERO
+    # If floats prove too coarse, the next attempt comes with more bits.
+    if found is not None and numbers.bits <= _QUICK_BITS:
+        return found
+    with Arithmetic(numbers.bits + _BITS_FOR_A_LONG_SUM).working():
+        return gaussians.divergence(*flat)
 
 
 def _conditioned(numbers: Arithmetic, prior: Exact, region: Exact) -> list[Number]:
@@ -78,7 +107,7 @@ DIVERGENCE = Function(
 )  # fmt: skip
 GAUSSIAN = Function(
     "gaussian_kl", "KL between diagonal Gaussians",
-    {"mean": REALS, "std": POSITIVES, "prior_mean": REALS, "prior_std": POSITIVES}, _gaussian,
+    {"mean": MEANS, "std": DEVIATIONS, "prior_mean": MEANS, "prior_std": DEVIATIONS}, _gaussian,
     "the sum of log(prior_std/std) + (std^2 + (mean - prior_mean)^2)/(2*prior_std^2) - 1/2", None,
     ("std and prior_std are standard deviations, not variances",),
 )  # fmt: skip
@@ -104,7 +133,10 @@ def divergence(Q: Reals, P: Reals, digits: int = 50) -> Enclosure:
 
 
 def gaussian_kl(mean: Real, std: Real, prior_mean: Real, prior_std: Real, digits: int = 50) -> Enclosure:
-    """KL between diagonal Gaussians. Each argument is a list, or one number for all coordinates."""
+    """KL between diagonal Gaussians. Each argument is a list, or one number for all coordinates.
+
+    For arrays of floats, up to 9 `digits` take about as long as NumPy does. More take microseconds a coordinate.
+    """
     return GAUSSIAN.one(mean, std, prior_mean, prior_std, digits=digits)
 
 

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from flint import fmpq
 
-from ..numerics.arithmetic import Arithmetic, Number, Undefined, fraction
+from ..numerics.arithmetic import ZERO, Arithmetic, Number, Undefined, fraction
 from ..numerics.enclosures import GUARD_DIGITS, Ends, as_decimal, as_float, ends_of, mpmath_ends, narrowed
 from ..numerics.infinite import WithInfinity
 from .arguments import ArgumentError, Exact, Range, read, read_digits, read_number
@@ -20,6 +20,7 @@ FORMAT_VERSION = 1
 
 Side = Literal["up", "down", "none"]
 _SPELLINGS = {"lambda_": "lambda", "λ": "lambda", "δ": "delta", "delta'": "delta_prime", "τ": "tau", "KL": "kl"}
+_SPELLINGS |= {"rescaled_risk_above": "risk_above", "rescaled_risk_below": "risk_below"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,10 @@ class Function:
     most: float = math.inf
     gives_list: bool = False
     checked: tuple[str, ...] = ()  # the hypotheses that are tested on the arguments
+    # Raises `ArgumentError` for arguments that no world has together. True if only their rounding breaks a relation.
+    relate: Callable[[Sequence[Exact]], bool] | None = None
+    remarks: Callable[[Sequence[Exact]], list[str]] | None = None  # on arguments that are easily mistaken
+    estimate: Callable[[Sequence[float]], float] | None = None  # quick, and not certified
 
     def __call__(self, *args: Any, digits: int = 50, **named: Any) -> Enclosure | Enclosures:
         parts = self.parts(*args, digits=digits, **named)
@@ -47,7 +52,15 @@ class Function:
     def parts(self, *args: Any, digits: int = 50, **named: Any) -> Enclosures:
         notes: list[str] = []
         values, digits = self.read(args, named, notes), read_digits(digits)
-        return Enclosures([Enclosure(x, digits, self, notes) for x in self.numbers(values, digits)[0]])
+        results = self.numbers(values, digits)[0]
+        notes += self.remarks(values) if self.remarks else []
+        if self.bounds_a_risk and results[0] < 0:
+            notes.append("no risk is negative, so these numbers can come only from a draw on which the bound fails")
+        return Enclosures([Enclosure(x, digits, self, notes) for x in results])
+
+    @property
+    def bounds_a_risk(self) -> bool:
+        return self.formula.startswith(("R(", "vote_risk("))
 
     def read(self, args: Sequence[Any], named: Mapping[str, Any], notes: list[str]) -> list[Exact]:
         takes, given = f"`{self.name}` takes {', '.join(self.arguments)}", dict(zip(self.arguments, args, strict=False))
@@ -68,8 +81,10 @@ class Function:
 
     def numbers(self, values: Sequence[Exact], digits: int) -> tuple[Sequence[Number], int]:
         """Certified results, and the precision that they took."""
+        is_at_an_edge = self.relate is not None and self.relate(values)
         try:
-            return narrowed(lambda numbers: self.results(numbers, values), digits, WithInfinity)
+            results, bits = narrowed(lambda numbers: self.results(numbers, values), digits, WithInfinity)
+            return [ZERO if is_at_an_edge and x < 0 else x for x in results], bits
         except Undefined as error:
             raise ArgumentError(f"`{self.name}` has no value here: it meets {error}") from None
 

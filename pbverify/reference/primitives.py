@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+from collections.abc import Sequence
 from functools import partial
 
 from ..numerics.arithmetic import ONE, ZERO, Arithmetic, Number
@@ -27,6 +28,23 @@ def _tail(numbers: Arithmetic, k: Exact, n: Exact, delta: Exact, is_upper: bool)
         raise ArgumentError(f"`k` is {k}, but must be at most `n`, which is {n}")
     count = k if is_upper else n - k
     return k / n if count == n else numbers.tail_inverse(int(count), int(n), delta)[not is_upper]
+
+
+def _hoeffding_bentkus(numbers: Arithmetic, risk: Exact, n: Exact, delta: Exact) -> Number:
+    """The lesser of two tail bounds is at least delta just where both are, so this is the lesser of two inverses."""
+    hoeffding = numbers.kl_inverse(risk, numbers.divide(numbers.log(1 / delta), n), True)
+    if (count := numbers.ceil(n * risk)) == n:
+        return hoeffding
+    bentkus = numbers.tail_inverse(count, int(n), delta, log_factor=1)[0]
+    is_less = numbers.less(bentkus, hoeffding)
+    return numbers.either(bentkus, hoeffding) if is_less is None else bentkus if is_less else hoeffding
+
+
+def _rounded_count(values: Sequence[Exact]) -> list[str]:
+    count = values[0] * values[1]
+    if not 0 < count - count.floor() < count / 2**22:
+        return []
+    return [f"n*risk is just above {count.floor()}, so its ceiling is one more; a decimal or a fraction is exact"]
 
 
 _TAIL = {"k": COUNT, "n": SIZE, "delta": CONFIDENCE}
@@ -58,7 +76,15 @@ XI = Function(
     "xi", "The moment in the kl bound", {"n": SIZE}, lambda numbers, n: numbers.xi(int(n)),
     "sum[k < n + 1](binomial(n, k)*(k/n)^k*(1 - k/n)^(n - k))", "xi",
 )  # fmt: skip
-FUNCTIONS = (KL, UPPER_INVERSE, LOWER_INVERSE, BINOMIAL_UPPER, BINOMIAL_LOWER, XI)
+HOEFFDING_BENTKUS = Function(
+    "hoeffding_bentkus", "The Hoeffding-Bentkus bound on the mean of a loss in [0, 1]",
+    {"risk": PROBABILITY, "n": SIZE, "delta": CONFIDENCE}, _hoeffding_bentkus,
+    "the largest p with min(exp(-n*kl(min(risk, p), p)), e*Pr(Binomial(n, p) <= ceil(n*risk))) >= delta", None,
+    ("risk is the mean loss of one hypothesis on n independent examples, and it was chosen without them",
+     "Bentkus's inequality, which the library does not prove"),
+    most=1, remarks=_rounded_count,
+)  # fmt: skip
+FUNCTIONS = (KL, UPPER_INVERSE, LOWER_INVERSE, BINOMIAL_UPPER, BINOMIAL_LOWER, HOEFFDING_BENTKUS, XI)
 
 
 def kl(q: Real, p: Real, digits: int = 50) -> Enclosure:
@@ -89,6 +115,11 @@ def binomial_upper(k: Real, n: Real, delta: Real, digits: int = 50) -> Enclosure
 def binomial_lower(k: Real, n: Real, delta: Real, digits: int = 50) -> Enclosure:
     """The smallest p under which k or more errors in n have probability at least delta."""
     return BINOMIAL_LOWER.one(k, n, delta, digits=digits)
+
+
+def hoeffding_bentkus(risk: Real, n: Real, delta: Real, digits: int = 50) -> Enclosure:
+    """The upper confidence bound of risk control: the lesser of Hoeffding's kl bound and Bentkus's binomial one."""
+    return HOEFFDING_BENTKUS.one(risk, n, delta, digits=digits)
 
 
 def xi(n: Real, digits: int = 50) -> Enclosure:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..kernel import symbols as s
-from ..kernel.terms import Kind, Term, subterms, variable
+from ..kernel.terms import Kind, Term, substitute, subterms, variable
 from ..kernel.types import BOOL, NAT, REAL
 from ..language.logic import Defined, as_confidence, conjuncts, formulas_of, open_binder, replace_part, role, strip
 from ..language.scope import Claim
@@ -61,6 +61,14 @@ def solve(claim: Claim) -> Solved | None:
     checks = [named for fact in [*facts, *links] if (named := _abbreviated(fact, meanings)).free <= formula.free]
     rest = [fact for fact in facts if not _abbreviated(fact, meanings).free <= formula.free]
     return Solved(target, formula, meanings, tuple(dict.fromkeys(checks)), tuple(rest), confidence and confidence.level)
+
+
+def relations(lemma: Claim, variables: Sequence[Term]) -> list[Term]:
+    """The comparisons that a lemma concludes, over a bound's variables. Its terms are named as the bound's are."""
+    meanings = _name_parts(lemma, lemma.conclusion)
+    conclusion = _abbreviated(lemma.conclusion, meanings)
+    by_name = {found.name: found for found in variables}
+    return conjuncts(substitute(conclusion, {own: by_name[own.name] for own in conclusion.free}))
 
 
 def _risk_name(term: Term) -> str:

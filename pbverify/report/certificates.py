@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import textwrap
 from collections import Counter
+from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 
 from ..language.source import InputError
-from ..numerics.decimals import to_decimal
-from ..reference.audits.audit import Audit
+from ..numerics.decimals import digits_to_show, to_decimal
+from ..reference.audits.audit import Audit, AuditedRow
 from ..reference.certificates.applying import FREE_TO_TUNE
 from ..reference.certificates.certify import Certificate
 from ..reference.tables.arrays import is_array_file
-from ..reference.tables.sheets import csv_text
+from ..reference.tables.writing import csv_text
 from .writing import PathLike, write_file
 
 _TARGETS = {"gibbs": "Gibbs risk", "vote": "risk of the vote"}
@@ -67,7 +68,7 @@ def certificate(found: Certificate) -> str:
 
 def save_posterior(found: Certificate, path: PathLike) -> Path:
     """As a CSV file that `certify` takes back as its `posterior`."""
-    if is_array_file(Path(path)):
+    if is_array_file(path):
         raise InputError("the masses are exact and are saved as text, so name the file .csv", str(path))
     return write_file(Path(path), csv_text([("hypothesis", "mass"), *zip(found.names, found.posterior, strict=True)]))
 
@@ -75,9 +76,26 @@ def save_posterior(found: Certificate, path: PathLike) -> Path:
 def audit(found: Audit) -> str:
     lines = [f"{found.bound}: {found.formula}", *[f"Note: {note}." for note in found.notes], ""]
     for row in found.rows:
-        allowed = f"{to_decimal(Fraction(row.lower), 5, 'down')} to {to_decimal(Fraction(row.upper), 5, 'up')}"
-        lines.append(f"row {row.line:<4}{row.verdict:<12}reported {row.reported}; its inputs give {allowed}")
+        lines.append(f"row {row.line:<4}{row.verdict:<12}{_comparison(row) if row.reported else ''}".rstrip())
+        lines += [f"        {remark}" for remark in row.remarks]
         lines += [f"        possibly {text}" for text in row.explanations]
-        lines += ["        no usual slip explains it"] * (row.verdict != "consistent" and not row.explanations)
+        if row.difference and not row.explanations:
+            lines.append("        no usual slip explains it")
     counts = Counter(row.verdict for row in found.rows)
     return "\n".join([*lines, "", ", ".join(f"{count} {verdict}" for verdict, count in counts.items()) + "."])
+
+
+def _comparison(row: AuditedRow) -> str:
+    """With as many digits as it takes to see a difference."""
+    relative = Fraction(row.relative_difference or 1)
+    digits = max(5, digits_to_show(relative))
+    allowed = f"{to_decimal(Fraction(row.lower), digits, 'down')} to {to_decimal(Fraction(row.upper), digits, 'up')}"
+    text = f"reported {row.reported}; its inputs give {allowed}"
+    if row.difference is None:
+        return text
+    share = (
+        f"{float(100 * relative):.2g}%"
+        if 1e-4 <= relative < 1
+        else f"{Decimal(row.relative_difference or 0):.2g} times the value"
+    )
+    return f"{text}; off by {Decimal(row.difference):+.2g} ({share})"

@@ -1,8 +1,12 @@
 import csv
+import io
 import json
 import math
+import re
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import pbverify
@@ -111,3 +115,114 @@ def test_the_command_maps_columns_and_writes_inert_text(run):
         ["too-low", "consistent"],
     )
     assert [row[0] for row in csv.reader(Path("o.csv").read_text().splitlines())] == ["model", "'=cmd()", "'-x"]
+
+
+def full_table(change=lambda x: x, kind=float):
+    inputs = [(kind(1 / 7), kind(40.1 / 3), 30001), (kind(1 / 13), kind(math.e), 1003)]
+    rows = [f"{float(r)!r},{float(kl)!r},{n},0.05,{change(seeger(float(r), float(kl), n))}" for r, kl, n in inputs]
+    return "\n".join(["risk,kl,n,delta,reported", *rows])
+
+
+@pytest.mark.parametrize(
+    ("change", "verdict"),
+    [
+        (lambda x: x * (1 - 4e-16), "consistent"),
+        (lambda x: x + 2e-12, "consistent"),
+        (lambda x: float(np.float32(x * (1 - 2e-7))), "consistent"),
+        (lambda x: np.float32(x * (1 + 2e-7)), "consistent"),
+        (lambda x: x * (1 - 2e-7), "too-low"),
+        (lambda x: float(np.float32(x * (1 + 1e-3))), "too-high"),
+    ],
+)
+def test_floating_point_is_allowed_for(audit, change, verdict):
+    assert [row.verdict for row in audit(full_table(change))] == [verdict] * 2
+
+
+def test_a_small_difference_is_shown_with_its_size(run):
+    Path("t.csv").write_text(full_table(lambda x: x * (1 - 3e-11)))
+    assert run("audit", "t.csv", "--bound", "seeger").exit_code == 0
+    shown = run("audit", "t.csv", "--bound", "seeger", "--tolerance", "0").stdout
+    reported, lower = re.search(r"reported (\S+); its inputs give (\S+) .*off by -\S+ \(3.0e-11 times", shown).groups()
+    assert float(reported) < float(lower)
+    Path("t.csv").write_text(full_table(lambda x: x * 1.004))
+    assert "(0.4%)" in run("audit", "t.csv", "--bound", "seeger").stdout
+    assert run("audit", "t.csv", "--bound", "seeger", "--tolerance", "0.005").exit_code == 0
+
+
+@pytest.mark.parametrize("cell", ["nan", "", "--", "#DIV/0!"])
+def test_one_bad_cell_spoils_one_row(audit, cell):
+    rows = audit(ROWS.replace(".3275", cell), constants={"delta": "0.025"})
+    assert [row.verdict for row in rows] == ["consistent", "unreadable", *VERDICTS[2:]]
+    assert rows[1].remarks[0].startswith("column 4 (`reported`)")
+
+
+LATEX = r"""
+\begin{tabular}{ll} name & size \\ MNIST & 60000 \end{tabular}
+% \begin{tabular}{ll}
+\begin{table}\centering
+\begin{tabular}{@{}lrrrr@{}}
+\toprule
+ & \multicolumn{2}{c}{inputs} & & \\ \cmidrule(lr){2-3}
+model & \textbf{Risk} (\%) & $\mathrm{KL}/n$ & $n$ & reported \\ \midrule
+\multicolumn{5}{l}{\emph{Convolutional}} \\
+A \& B & 9.51 & $1.383\times10^{-1}$ & \multirow{2}{*}{60{,}000} & $\mathbf{.3155}$ \\ % good
+C & \cellcolor{gray!20}7.42 & .1856 &  & .3175$_{\pm .0001}$ \\[2pt]
+D & 0.90 & .0704 & 30\,000 & .0968\footnote{2} \\
+Average & 5.94 & .1314 & 50000 & .2433 \\
+\bottomrule
+\end{tabular}
+\end{table}
+"""
+MARKDOWN = """# Results
+
+| model | risk | kl/n | n | reported |
+|:--|--:|--:|--:|--:|
+| `a\\|b` | (9.51 ± 0.01)% | .1383 | 60,000 | **.3155** |
+| *C* | .0742 | .1856 | 60000 | $.3175 \\pm .0001$ |
+| D | .0090 | .0704 | 30000 | .0968<sup>2</sup> |
+| **Total** | .1783 | .3943 | 150000 | .7298 |
+"""
+
+
+@pytest.mark.parametrize(("text", "lines"), [(LATEX, [10, 11, 12]), (MARKDOWN, [5, 6, 7])])
+def test_tables_from_documents(audit, text, lines):
+    rows = audit(text, constants={"delta": "0.025"})
+    assert [(row.line, row.verdict) for row in rows] == list(
+        zip(lines, ["consistent", "too-low", "unreadable"], strict=True)
+    )
+
+
+def test_markdown_drops_no_cell_in_silence(audit):
+    with pytest.raises(pbverify.InputError, match="row 6: it has 6 cells"):
+        audit(MARKDOWN.replace("*C*", "C | 0.5"), constants={"delta": "0.025"})
+
+
+def test_a_verdict_that_rests_on_a_spread_says_so(audit):
+    (row,) = audit("risk,kl/n,n,delta,reported\n.0204 +/- .0010,.0010,30000,0.025,.0279")
+    assert row.verdict == "consistent" and "without that it is too-low" in row.remarks[0]
+
+
+def test_a_totals_row_gets_no_verdict_and_is_not_lost(tmp_path):
+    (tmp_path / "t.csv").write_text(ROWS + ".2114,.3954,210000,.7832\n")
+    found = pbverify.audit(tmp_path / "t.csv", "seeger", constants={"delta": "0.025"})
+    assert [row.verdict for row in found.rows] == VERDICTS
+    assert found.to_csv().splitlines()[-1].startswith('".2114",".3954","210000",".7832",""')
+
+
+def test_a_percent_sign_in_a_name_is_no_unit(audit):
+    text = "prior,risk,kl/n,n,bound at 95%\n50%,.0951,.1383,60000,.3155"
+    assert audit(text, columns={"reported": "bound at 95%"}, constants={"delta": "0.025"})[0].verdict == "consistent"
+
+
+def test_a_frame():
+    frame = (
+        pd.read_csv(io.StringIO(ROWS)).iloc[[0, 1, 3]].set_axis(list("abc")).assign(**{"kl/n": [0.1383, None, 0.0011]})
+    )
+    frame.loc["mean"] = frame.mean().round(4)
+    rows = pbverify.audit(frame, "seeger", constants={"delta": "0.025"}).rows
+    assert [(row.cells[0], row.verdict) for row in rows] == [("a", "consistent"), ("b", "unreadable"), ("c", "too-low")]
+
+
+def test_inputs_that_no_world_has_are_remarked_on(audit):
+    (row,) = audit("gibbs_risk,tandem,mu,reported\n0.400,0.100,0.300,0.10", "vote_cantelli")
+    assert "no world has these arguments" in row.remarks[0]

@@ -151,7 +151,7 @@ def test_labels_as_people_write_them(tmp_path, no, yes, also):
     found = certify(
         tmp_path, f"Results\n,a,b, Label \n0,{no},{yes},{no}\n1,{also},{yes},{yes}\n2,{no},{no},{yes}\n", label="label"
     )
-    assert (found.errors, found.classes, len(found.notes)) == ((1, 2), 2, 2)
+    assert (found.errors, found.classes, len(found.notes)) == ((1, 2), 2, 2 + (yes == "Spam"))
 
 
 @pytest.mark.parametrize(
@@ -163,7 +163,7 @@ def test_labels_as_people_write_them(tmp_path, no, yes, also):
         (CLEAN + "0,0,0,1\n", {}, "row 6: it has 4 cells"),
         ("0,x,1\n0,0,1\n", {}, "row 1, column 2: 'x' is not a number"),
         ("0,1\n0,0,1\n0,1,1\n", {}, "row 1: it has 2 cells"),
-        (",a\n0,1\n1,0\nmean,0.5\n", {}, "summary row"),
+        (",a\n0,1\n1,0\nsummed up,0.5\n", {}, "summary row"),
         ("a,y_test\n0,1\n1,1\n", {}, "looks like labels"),
         ("a,y\n0,-1\n1,1\n1,-1\n", {"label": "y"}, "coded differently"),
         ("a,y\n0.7,0\n1,1\n", {"label": "y"}, "row 2, column 1 .*scores"),
@@ -236,6 +236,6 @@ def test_labels_in_bytes():
 
 
 def test_what_is_guessed_or_passed_over_is_said(tmp_path):
-    found = certify(tmp_path, "0,1\n0,0\n,\n1,0\n")
-    assert found.n == 3 and "1 rows of empty cells, from row 3" in found.notes[0] and "--header" in found.notes[1]
-    assert certify(tmp_path, "0,1\n0,0\n1,0\n", header=True).n == 2
+    found = certify(tmp_path, "1,1\n0,0\n,\n1,0\n")
+    assert found.n == 3 and "empty rows are not counted, from row 3" in found.notes[0] and "--header" in found.notes[1]
+    assert [certify(tmp_path, "0,1\n0,0\n1,0\n", header=header).n for header in (True, False)] == [2, 3]

@@ -2,17 +2,21 @@
 
 import json
 import math
+import random
 import subprocess
 import sys
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import Path
 
 import mpmath
-import numpy
+import numpy as np
 import pytest
 from flint import ctx
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import special, stats
 
 import pbverify
 from pbverify import testing
@@ -103,8 +107,8 @@ def test_a_result_next_to_one_or_zero():
 
 def test_every_kind_of_number_is_read_exactly():
     quarters = ["0.25", "1/4", " 25e-2", "0x1p-2", 0.25, Fraction(1, 4), Decimal("0.25"), mpmath.mpf(0.25)]
-    quarters += [numpy.float32(0.25), numpy.array(0.25), numpy.longdouble(0.25)]
-    assert {pbverify.kl_inverse_upper(q, numpy.int64(0)).exact for q in quarters} == {Fraction(1, 4)}
+    quarters += [np.float32(0.25), np.array(0.25), np.longdouble(0.25)]
+    assert {pbverify.kl_inverse_upper(q, np.int64(0)).exact for q in quarters} == {Fraction(1, 4)}
     assert pbverify.kl_inverse_upper(0.1, 0).exact == Fraction(0.1) != pbverify.kl_inverse_upper("0.1", 0).exact
 
 
@@ -133,7 +137,7 @@ def test_floats_that_miss_one_by_rounding_are_normalised_with_a_note():
     assert (found.exact, len(found.notes)) == (0, 1)
 
 
-@pytest.mark.parametrize("region", [[1, 0, 1], [True, False, True], [0, 2], "2,0", numpy.array([True, False, True])])
+@pytest.mark.parametrize("region", [[1, 0, 1], [True, False, True], [0, 2], "2,0", np.array([True, False, True])])
 def test_a_region_is_a_mask_or_indices(region):
     found = pbverify.conditioned_prior("1/2,1/4,1/4", region)
     assert [part.exact for part in found] == [Fraction(2, 3), 0, Fraction(1, 3)]
@@ -226,3 +230,107 @@ def test_a_primitive_loads_no_heavy_engine():
     code = "from pbverify.cli import app\napp('value kl_inverse_upper q=0.1 c=0.1'.split(), standalone_mode=False)\n"
     code += "import sys; print({'sympy', 'z3', 'numpy', 'lark'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.endswith("set()\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "given"),
+    [
+        ("vote_cantelli", "gibbs_risk=0.4 tandem=0.1 mu=0.3"),
+        ("vote_cantelli", "gibbs_risk=0.1 tandem=0.2 mu=0"),
+        ("c_bound", "gibbs_risk=0.1 disagreement=0.4"),
+        ("c_bound_empirical", "risk=0.01 disagreement=0.45 kl=1 n=10000 delta=0.05"),
+        ("fast_rate", "gibbs_risk=0.1 best_risk=0.9 kl=1 n=1000 kappa=1"),
+        ("fast_rate", "gibbs_risk=0.2 best_risk=0.1 kl=1 n=1000 kappa=-1"),
+        ("unexpected_bernstein", "risk=0.5 second_moment=0.1 kl=1 n=100 delta=0.05 gamma=0.5"),
+        ("bernstein", "risk=0.5 variance=0.3 kl=1 n=100 delta=0.05 lambda=5"),
+        ("split_kl", "risk_above=0.6 risk_below=0.6 kl=1 n=100 delta=0.05 mu=0.5"),
+    ],
+)
+def test_arguments_that_no_world_has(run, name, given):
+    done = run("value", name, *given.split())
+    assert done.exit_code == 2 and f"no world has these arguments: `{name}_inputs` proves" in done.stderr
+
+
+def test_a_relation_that_only_rounding_breaks():
+    assert pbverify.c_bound(0.1, 0.18000001).exact == 0 == pbverify.c_bound("0.1", "0.18").exact
+
+
+@pytest.mark.parametrize("function", [f for f in pbverify.list_values() if f.bounds_a_risk], ids=lambda f: f.name)
+def test_no_bound_on_a_risk_is_negative_in_silence(function):
+    draw = random.Random(0).choice
+    shares = [0, 0.001, 0.05, 0.2, 0.45, 0.9, 1]
+    for _ in range(150):
+        values = [draw([1, 10**4] if allowed.whole else shares) for allowed in function.arguments.values()]
+        with suppress(pbverify.ArgumentError):
+            found = function(*values, digits=3)
+            assert found.upper >= 0 or (function.name == "disintegrated" and "no risk is negative" in found.notes[0])
+            if found.upper > 1e-6:
+                assert function.estimate(values) == pytest.approx(float(found), rel=1e-3)
+
+
+def test_split_kl_says_what_its_risks_stand_for():
+    found = pbverify.split_kl(rescaled_risk_above="0.1", rescaled_risk_below="0.6", kl=1, n=100, delta=0.05, mu="0.25")
+    assert "rescaled" in found.conditions[0] and found.notes[0].endswith("an empirical risk of 0.175")
+
+
+@pytest.mark.parametrize(
+    "text", ["0.75\n0.25\n", "0.75 0.25", "# masses\n3/4,1/4", ",0\n0,0.75\n1,0.25", "P;Q\n0,5;0,75\n0,5;0,25"]
+)
+def test_lists_come_from_files(run, text):
+    Path("q.txt").write_text(text)
+    np.save("p.npy", [0.5, 0.5])
+    found = json.loads(run("value", "divergence", "Q=@q.txt", "P=@p.npy", "--json").stdout)
+    assert found["upper"] == pbverify.divergence("0.75,0.25", "0.5,0.5").decimals[1]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"), [("kl q=@q.txt p=0", "only a list"), ("divergence Q=@q.txt P=1", "row 2, column 1: 'x'")]
+)
+def test_a_bad_list_file(run, given, message):
+    Path("q.txt").write_text("1\nx\n")
+    assert message in run("value", *given.split()).stderr
+
+
+WEIGHTS = np.random.default_rng(0).normal(size=(3, 17_000))
+SPREAD = np.exp(WEIGHTS[2])
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        (WEIGHTS[0], SPREAD, WEIGHTS[1], SPREAD[::-1]),
+        (WEIGHTS[0].astype("f4"), SPREAD.astype("f4"), 0, "0.03"),
+        (WEIGHTS[0] + 5e-6, "0.02975", WEIGHTS[0], "0.02975"),
+        (0, 0.03 + 1e-17 * WEIGHTS[2], 0, "0.03"),
+        ("0.1", "1/3", np.full(2000, 0.1), np.full(2000, 1 / 3)),
+        (0, np.linspace(0.66, 1.51, 3000), 0, 1),
+        (WEIGHTS[:, :400] * 1e-200, SPREAD[:1200].reshape(3, 400) * 1e200, 0, 1),
+    ],
+)
+@pytest.mark.parametrize("digits", [9, 30])
+def test_gaussians_in_bulk_agree_with_exact_arithmetic(arguments, digits):
+    exact = [list(map(Fraction, x.ravel().tolist())) if isinstance(x, np.ndarray) else x for x in arguments]
+    found, true = pbverify.gaussian_kl(*arguments, digits=digits), pbverify.gaussian_kl(*exact, digits=45)
+    assert true.lower in found and found.upper - found.lower < true.lower / 10**digits
+
+
+def test_gaussians_in_bulk_are_checked():
+    assert pbverify.gaussian_kl(WEIGHTS[0], SPREAD, WEIGHTS[0], SPREAD).exact == 0
+    with pytest.raises(pbverify.ArgumentError, match=r"`std\[1500\]` is nan"):
+        pbverify.gaussian_kl(0, np.where(np.arange(2000) == 1500, np.nan, 1), 0, 1)
+    with pytest.raises(pbverify.ArgumentError, match="`mean` has 3 x 17000, `prior_mean` has 17000 x 3"):
+        pbverify.gaussian_kl(WEIGHTS, 1, WEIGHTS.T, 1)
+
+
+@pytest.mark.parametrize(("risk", "n"), [("0", 100), ("0.1", 1000), ("0.1004", 1000), ("0.3", 7), ("0.95", 10)])
+@pytest.mark.parametrize("delta", [0.1, 1e-5, 0.9])
+def test_the_hoeffding_bentkus_bound_is_where_its_p_value_is_delta(risk, n, delta):
+    p, q = float(pbverify.hoeffding_bentkus(risk, n, delta)), float(risk)
+    hoeffding = math.exp(-n * (special.rel_entr(q, p) + special.rel_entr(1 - q, 1 - p)))
+    bentkus = math.e * stats.binom.cdf(math.ceil(n * Fraction(risk)), n, p)
+    assert min(hoeffding, bentkus) == pytest.approx(delta, rel=1e-4)
+
+
+def test_a_float_just_above_a_count_is_remarked_on():
+    assert "ceiling is one more" in pbverify.hoeffding_bentkus(0.1, 1000, 0.1).notes[0]
+    assert not pbverify.hoeffding_bentkus("0.1", 1000, 0.1).notes

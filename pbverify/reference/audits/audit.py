@@ -2,43 +2,39 @@
 
 from __future__ import annotations
 
-import os
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 from ...language.source import InputError
-from ...numerics.arithmetic import fraction, rational
-from ...numerics.decimals import Bounds, to_decimal
-from ..arguments import BUDGET, CONFIDENCE, REAL, ArgumentError, Range, Real, read
+from ...numerics.arithmetic import fraction
+from ...numerics.decimals import Bounds, digits_to_show, to_decimal
+from ...progress import Progress
+from ..arguments import REAL, ArgumentError, Range, Real, read
 from ..function import FORMAT_VERSION, Function
-from ..tables import sheets
-from ..tables.sheets import Sheet, csv_text, key, read_sheet
+from ..tables.rows import Reading
+from ..tables.writing import csv_text
 from ..values import function as find_function
-from .ranges import Row, exactly, scaled, value_range, verdict
-from .slips import explanations
+from .ranges import Box, allowance, broken_relation, scaled, value_range, verdict
+from .results import Result, read_results
+from .slips import Slips
 
-_ALSO_CALLED = {
-    "kl": ["kl/n"],
-    "delta": ["δ"],
-    "delta_prime": ["delta'", "δ'"],
-    "lambda": ["λ"],
-    "risk": ["empirical risk"],
-}
+_TOLERANCE = Range("at least 0, and below 1", 0, 1, has_low=True)
 
 
 @dataclass(frozen=True)
 class AuditedRow:
     line: int
-    verdict: str  # consistent, too-low or too-high
+    verdict: str  # consistent, too-low, too-high or unreadable; then its numbers are empty
     reported: str
     lower: str  # what the printed inputs allow
     upper: str
     explanations: tuple[str, ...]
     cells: tuple[str, ...]
+    difference: str | None = None  # from that range to the reported value, if it is off
+    relative_difference: str | None = None
+    remarks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,6 +44,7 @@ class Audit:
     header: tuple[str, ...]
     rows: tuple[AuditedRow, ...]
     notes: tuple[str, ...]
+    passed_over: tuple[tuple[int, tuple[str, ...]], ...] = ()  # the line and the cells of each heading and summary
 
     @property
     def ok(self) -> bool:
@@ -57,19 +54,32 @@ class Audit:
         return {"format": FORMAT_VERSION, "ok": self.ok, **asdict(self)}
 
     def to_csv(self) -> str:
-        rows = [[*row.cells, row.verdict, row.lower, row.upper, "; ".join(row.explanations)] for row in self.rows]
-        return csv_text([[*self.header, "verdict", "lower", "upper", "explanations"], *rows])
+        added = ["verdict", "lower", "upper", "explanations", "difference", "remarks"]
+        rows = {line: [*cells, *[""] * len(added)] for line, cells in self.passed_over}
+        for row in self.rows:
+            found = [row.verdict, row.lower, row.upper, "; ".join(row.explanations), row.difference or ""]
+            rows[row.line] = [*row.cells, *found, "; ".join(row.remarks)]
+        return csv_text([[*self.header, *added], *[rows[line] for line in sorted(rows)]])
 
 
 def audit(
-    table: str | os.PathLike[str],
+    table: Any,
     bound: str,
     *,
     columns: Mapping[str, str] | None = None,
     constants: Mapping[str, Real] | None = None,
     kl_per_n: bool = False,
+    tolerance: Real = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    sheet: str | None = None,
+    progress: Progress | None = None,
 ) -> Audit:
-    """`columns` gives the table's name for each of ours, and `constants` the exact value of a missing column."""
+    """`table` is a file, `-` for standard input, a DataFrame, a dict of columns or a list of dicts.
+
+    `columns` gives the table's name for each of ours, and `constants` the exact value of a missing column.
+    `tolerance` is a relative allowance beyond the printed rounding; by default, that of arithmetic in floating point.
+    """
     function, columns, constants = find_function(bound), columns or {}, constants or {}
     if any(allowed.many for allowed in function.arguments.values()):
         raise InputError(f"`{bound}` takes lists, and is not a bound", "--bound")
@@ -77,88 +87,65 @@ def audit(
     for option, given in (("--column", columns), ("--constant", constants)):
         if unknown := [name for name in given if name not in ranges]:
             raise InputError(f"`{unknown[0]}` is not one of {', '.join(ranges)}", option)
-    titles = {name: [columns[name]] if name in columns else [name, *_ALSO_CALLED.get(name, [])] for name in ranges}
-    known = {_bare(title) for options in titles.values() for title in options}
-    sheet = read_sheet(Path(table), lambda cells: any(_bare(cell) in known for cell in cells))
-    places = {name: _place(sheet, name, titles[name], name in constants) for name in ranges}
-    header = sheet.header or []
-    if (place := places.get("kl")) is not None and _bare(header[place]).endswith("/n"):
-        kl_per_n = True
-    if kl_per_n and not {"kl", "n"} <= set(ranges):
-        raise InputError(f"`{bound}` does not take both kl and n", "--kl-per-n")
-    sheet.notes += ["the KL is read as KL/n"] * kl_per_n
-    rows = []
-    for row in sheet.rows:
-        box = {
-            name: _constant(name, constants[name], allowed)
-            if (at := places[name]) is None
-            else _cell(sheet, row, at, allowed)
-            for name, allowed in ranges.items()
-        }
-        box |= {"kl": scaled(box["kl"], box["n"].lower)} if kl_per_n else {}
-        rows.append(Row(box, box.pop("reported")))
-    sizes = sorted({row.box["n"].lower for row in rows if "n" in row.box})[-12:]
-    judged = [_judge(function, sheet, *pair, sizes, kl_per_n) for pair in zip(sheet.rows, rows, strict=True)]
-    return Audit(bound, function.formula, tuple(header), tuple(judged), tuple(sheet.notes))
+    relative = None if tolerance is None else fraction(read("tolerance", tolerance, _TOLERANCE, []))
+    found = read_results(table, Reading(encoding, delimiter, sheet, progress), ranges, columns, constants)
+    results, notes = found.results, found.sheet.notes
+    if kl_per_n := kl_per_n or found.has_kl_per_n:
+        if not {"kl", "n"} <= set(ranges):
+            raise InputError(f"`{bound}` does not take both kl and n", "--kl-per-n")
+        notes.append("the KL is read as KL/n")
+        results = [r if r.fault else replace(r, box=_whole_kl(r.box), spread=_whole_kl(r.spread)) for r in results]
+    slips = Slips(function, sorted({r.box["n"].lower for r in results if "n" in r.box})[-12:], kl_per_n)
+    judged = []
+    for done, result in enumerate(results):
+        if progress:
+            progress(done, len(results), "auditing")
+        try:
+            judged.append(_judge(function, result, relative, slips))
+        except ArgumentError as error:
+            raise found.sheet.error(error.cause, result.row.line) from None
+    passed_over = tuple((row.line, tuple(row.cells)) for row in found.passed_over)
+    return Audit(bound, function.formula, tuple(found.sheet.header or ()), tuple(judged), tuple(notes), passed_over)
 
 
-def _bare(title: str) -> str:
-    return re.sub(r"[(\[]?%[)\]]?", "", key(title))
+def _whole_kl(box: Box) -> dict[str, Bounds]:
+    return {**box, "kl": scaled(box["kl"], box["n"].lower)}
 
 
-def _place(sheet: Sheet, name: str, titles: Sequence[str], is_constant: bool) -> int | None:
-    for title in titles:
-        found = [place for place, other in enumerate(sheet.header or ()) if _bare(other) == _bare(title)]
-        if len(found) + is_constant > 1:
-            raise InputError(
-                f"`{name}` is given twice: by column {found[0] + 1}, and by another or a constant", sheet.file
-            )
-        if found:
-            return found[0]
-    if is_constant:
-        return None
-    first = ", ".join((sheet.header or sheet.rows[0].cells)[:12])
-    advice = f"give --column {name}=NAME or --constant {name}=VALUE"
-    raise InputError(f"there is no column `{titles[0]}` among {first}; {advice}", sheet.file)
+def _judge(function: Function, result: Result, tolerance: Fraction | None, slips: Slips) -> AuditedRow:
+    line, cells = result.row.line, tuple(result.row.cells)
+    if result.fault:
+        remark = result.fault.cause.removeprefix(f"row {line}, ")
+        return AuditedRow(line, "unreadable", "", "", "", (), cells, remarks=(remark,))
+    middle = sum(result.box["reported"], Fraction(0)) / 2
+    slack = allowance(function, result.box, result.cells.get("reported"), tolerance)
 
+    def judged(box: Box) -> tuple[str, Bounds]:
+        true = value_range(function, box)
+        return verdict(true, Bounds(box["reported"].lower - slack, box["reported"].upper + slack)), true
 
-def _constant(name: str, given: Real, allowed: Range) -> Bounds:
-    value = read(name, given, allowed, [])
-    if isinstance(value, float):
-        raise InputError(f"`{name}` must be finite", "--constant")
-    return exactly(fraction(value))
-
-
-def _cell(sheet: Sheet, row: sheets.Row, column: int, allowed: Range) -> Bounds:
-    value, unit = sheet.number(row, column)
-    if not allowed.holds(rational(value)):
-        words = "at least 0" if allowed is BUDGET else allowed.words
-        percent = "; if it is a percentage, put % in the cell or the header" * (allowed.high == 1 < value <= 100)
-        raise sheet.error(f"{row.cells[column]} is not {words}{percent}", row, column)
-    if allowed.whole or allowed is CONFIDENCE:
-        return exactly(value)
-    if unit >= Fraction(1, 10) and allowed.high == 1:
-        sheet.notes.append(f"in row {row.line}, {row.cells[column]} has so few places that it allows a wide range")
-    low, high = value - unit / 2, value + unit / 2
-    return Bounds(
-        low if low > allowed.low else Fraction(allowed.low), high if high < allowed.high else Fraction(allowed.high)
+    (found, true), remarks = judged(result.box), broken_relation(function, result.spread)
+    if found != "consistent" and result.spread != result.box:
+        centres, (found, true) = found, judged(result.spread)
+        remarks += [f"only its ± makes it so; without that it is {centres}"] if found == "consistent" else []
+    row = AuditedRow(line, found, to_decimal(middle, 17), *_ends(true, 8), (), cells, remarks=tuple(remarks))
+    if found == "consistent":
+        return row
+    nearest = true.lower if found == "too-low" else true.upper
+    difference = middle - nearest
+    relative = abs(difference) / max(abs(nearest), abs(middle) if not nearest else 0)
+    digits = max(8, digits_to_show(relative) + 1)
+    lower, upper = _ends(true, digits)
+    return replace(
+        row,
+        reported=to_decimal(middle, max(17, digits)),
+        lower=lower,
+        upper=upper,
+        explanations=tuple(slips.explaining(result.box, slack)),
+        difference=to_decimal(difference, 2),
+        relative_difference=to_decimal(relative, 2),
     )
 
 
-def _judge(
-    function: Function, sheet: Sheet, source: sheets.Row, row: Row, sizes: Sequence[Fraction], kl_per_n: bool
-) -> AuditedRow:
-    try:
-        true = value_range(function, row.box)
-    except ArgumentError as error:
-        raise sheet.error(error.cause, source) from None
-    found = verdict(true, row.reported)
-    return AuditedRow(
-        source.line,
-        found,
-        to_decimal(sum(row.reported, Fraction(0)) / 2, 17),
-        to_decimal(true.lower, 8, "down"),
-        to_decimal(true.upper, 8, "up"),
-        () if found == "consistent" else tuple(explanations(function, row, sizes, kl_per_n)),
-        tuple(source.cells),
-    )
+def _ends(true: Bounds, digits: int) -> tuple[str, str]:
+    return to_decimal(true.lower, digits, "down"), to_decimal(true.upper, digits, "up")

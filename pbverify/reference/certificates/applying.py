@@ -90,6 +90,10 @@ def upper_end(function: Function, values: Mapping[str, Number]) -> Number:
 
 
 def estimate(function: Function, values: Mapping[str, Number]) -> float:
+    """For a search. Floats find no value where a hypothesis fails, and then Arb says which."""
+    assert function.estimate
+    if not math.isnan(found := function.estimate([float(x) for x in values.values()])):
+        return found
     exact = {name: fmpq(*x.as_integer_ratio()) if isinstance(x, float) else x for name, x in values.items()}
     return float(arb(upper_end(function, exact)))
 

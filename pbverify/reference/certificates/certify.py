@@ -16,15 +16,17 @@ from ...language.printer import show_number
 from ...language.source import InputError
 from ...numerics.arithmetic import ZERO, Arithmetic, Number, rational
 from ...numerics.enclosures import as_decimal, ends_of
+from ...progress import Progress
 from ..arguments import CONFIDENCE, POSITIVE, Real, read
 from ..function import FORMAT_VERSION, Function
 from ..primitives import relative_entropy
+from ..tables.rows import Reading
 from ..values import function, list_values
 from . import applying, statistics
 from .applying import DoesNotApply, Evidence, arguments_for, event_of, short, upper_end
 from .choosing import choose_posterior
-from .masses import read_masses, read_region
-from .samples import Sample, read_sample
+from .masses import MassReader, read_region
+from .samples import Layout, Sample, read_sample
 
 _DIGITS = 12
 _PARAMETERS = {"lambda": POSITIVE, "c": POSITIVE, "gamma": CONFIDENCE, "mu": CONFIDENCE, "C": POSITIVE}
@@ -96,23 +98,35 @@ def certify(
     parameters: Mapping[str, Real] | None = None,
     binary: bool = False,
     best_of: Sequence[str] = (),
+    normalise: bool = False,
+    transpose: bool = False,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    sheet: str | None = None,
+    progress: Progress | None = None,
 ) -> Certificate:
-    """`source` is a file or an array of losses; or of predictions, if `label` names or holds the true labels.
+    """`source` holds losses; or predictions, if `label` names or holds the true labels.
 
+    It is a file, `-` for standard input, an array, a DataFrame, a Series or a dict of columns.
     `posterior` is `uniform`, `prior`, masses or a file of them; or give `tau`, or the bound to `optimise`.
+    Masses that have names go by them. With `normalise` they are weights, to be divided by their sum.
     """
     allowed = read("delta", delta, CONFIDENCE, [])
-    sample = read_sample(source, label, ignore, header)
+    reading = Reading(encoding, delimiter, sheet, progress)
+    sample = read_sample(source, Layout.of(label, ignore, header, transpose), reading)
+    if progress:
+        progress(0, 0, "computing the bounds")
     found, (n, size) = statistics.survey(sample), sample.matrix.shape
+    reader = MassReader(sample, reading, normalise)
     is_uniform = prior is None or (isinstance(prior, str) and prior == "uniform")
-    masses = [Fraction(1, size)] * size if is_uniform else read_masses("prior", prior, sample.names, sample.notes)
-    parts = [read_region(region, sample.names, masses) for region in regions]
+    masses = [Fraction(1, size)] * size if is_uniform else reader.read("prior", prior)
+    parts = [read_region(region, sample, masses) for region in ([regions] if isinstance(regions, str) else regions)]
     fixed = {"n": fmpq(n), "k": fmpq(len(parts)), **_fixed_in_advance(parameters or {}, n, allowed, masses)}
     if binary and found.classes is not None and len(found.classes) > 2:
         raise InputError(f"there are {len(found.classes)} classes", "--binary")
     numbers = Arithmetic(applying.BITS)
     with numbers.working():
-        chosen = choose_posterior(sample, found, masses, parts, fixed | {"delta": allowed}, posterior, tau, optimise)
+        chosen = choose_posterior(reader, found, masses, parts, fixed | {"delta": allowed}, posterior, tau, optimise)
         evidence = _evidence(numbers, sample, found, masses, chosen, fixed)
         region = _localise(numbers, evidence, masses, chosen, parts)
         lost = _add_votes(evidence, sample, found, chosen, binary)

@@ -14,7 +14,7 @@ from ..arguments import REAL, Real, read
 from ..tables.arrays import Array
 from ..values import function
 from . import applying, tuning
-from .masses import read_masses
+from .masses import MassReader
 from .samples import Sample
 from .statistics import Survey, joint_errors
 
@@ -26,7 +26,7 @@ _ONCE_TUNED = {"pac_bayes_lambda": "pac_bayes_lambda_tuned", "catoni_uniform": "
 
 
 def choose_posterior(
-    sample: Sample,
+    reader: MassReader,
     found: Survey,
     prior: list[Fraction],
     regions: list[list[int]],
@@ -36,6 +36,7 @@ def choose_posterior(
     optimise: str | None,
 ) -> list[Fraction]:
     """With regions, a posterior that is not given as masses is confined to the region that suits it best."""
+    sample = reader.sample
     kind = given if isinstance(given, str) else "given" if given is not None else None
     kind = kind or ("gibbs" if tau is not None else "optimised" if optimise else "uniform")
     if (tau is not None) != (kind == "gibbs") or (optimise and kind not in _OPTIMISED):
@@ -43,7 +44,7 @@ def choose_posterior(
             "`gibbs` goes with --tau, `optimised` with --optimise, and the others with neither", "--posterior"
         )
     if kind not in ("uniform", "prior", "gibbs", *_OPTIMISED):
-        return _dominated(read_masses("posterior", given, sample.names, sample.notes), prior, sample)
+        return _dominated(reader.read("posterior", given), prior, sample)
     masses, risks = np.array(prior, dtype=float), found.totals / len(sample.matrix)
     name = optimise or ("region_union_bound" if regions else "seeger")
     objective, joint = _objective(name, fixed, bool(regions)), None

@@ -2,32 +2,30 @@
 
 from __future__ import annotations
 
-import os
-import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...language.source import InputError
-from ..arguments import quoted
+from ...language.source import InputError, quoted
 from ..tables.arrays import Array, is_array_file, read_arrays
-from ..tables.printed import is_number
-from ..tables.sheets import CellError, Sheet, key, read_sheet
+from ..tables.files import is_file
+from ..tables.frames import Column, Frame, as_array, as_column, as_frame, cell_text, name_text, refuse_another_order
+from ..tables.rows import CellError, Reading, Row
+from ..tables.sheets import Sheet, open_sheet
+from ..tables.summaries import is_summary, without_summaries
+from .columns import Roles, header_rule, roles_of
+from .labels import Blame, Spellings
+from .losses import percent_columns, read_losses, row_of_means
 
-Blame = Callable[[str, int, int], InputError]  # the error for a cause, at an example and a hypothesis
+if TYPE_CHECKING:
+    from ..tables.bulk import Block
 
 _CELLS_AT_ONCE = 200_000  # as floats, these stay in the processor's cache
-_FIRST_WORD = 1e15  # smaller whole numbers are exact as floats
-_LIKE_LABELS = re.compile(
-    r"(y|labels?|targets?|class|truth|groundtruth|gt|actual)(true|test|val|valid|cal)?|(true|test)(y|labels?|class)"
-)
-_TRUTHS = {"true": 1.0, "false": 0.0}
-_MISSING = {"", "na", "n/a", "nan", "null", "?", "-", "#n/a", "<na>", "inf"}
 
 
 @dataclass(frozen=True)
@@ -35,6 +33,7 @@ class Sample:
     matrix: Array
     labels: Array | None  # if there are any, the matrix holds predictions
     names: list[str]
+    columns: list[int]  # where each hypothesis stands in the source
     notes: list[str]
     blame: Blame
 
@@ -50,164 +49,180 @@ class Sample:
             yield block if labels is None else block != labels
 
 
-def read_sample(source: Any, label: Any, ignore: Sequence[str], header: bool | None) -> Sample:
-    if not isinstance(source, str | os.PathLike):
-        given = {"": source} | ({} if label is None or isinstance(label, str | int) else {"labels": label})
-        try:
-            arrays = {name: np.asarray(array) for name, array in given.items()}
-        except ValueError:
-            raise InputError("its rows differ in length", "the array") from None
-        return _from_arrays(arrays, "the array", "labels" if len(arrays) > 1 else label, ignore)
-    path = Path(source)
-    if is_array_file(path):
-        return _from_arrays(read_arrays(path), str(path), label, ignore)
-    return _from_sheet(path, None if label is None else str(label), ignore, header)
+@dataclass(frozen=True)
+class Layout:
+    """What a user can say about the rows and the columns."""
+
+    label: str | None = None  # the column of the true labels
+    labels: Column | None = None  # or the labels themselves
+    ignore: list[str] = field(default_factory=list)
+    header: bool | None = None
+    transpose: bool = False
+
+    @classmethod
+    def of(cls, label: Any, ignore: Any, header: bool | None, transpose: bool) -> Layout:
+        is_name = isinstance(label, str | Integral)
+        labels = None if label is None or is_name else as_column(label, "the labels", "label")
+        ignored = [ignore] if isinstance(ignore, str | Integral) else ignore
+        return cls(str(label) if is_name else None, labels, list(map(name_text, ignored)), header, transpose)
+
+    @property
+    def has_labels(self) -> bool:
+        return self.label is not None or self.labels is not None
 
 
-def _from_arrays(arrays: dict[str, Array], file: str, label: Any, ignore: Sequence[str]) -> Sample:
-    labels = arrays.pop(label, None)
-    matrices = {name: x for name, x in arrays.items() if name not in ignore}
+def read_sample(source: Any, layout: Layout, reading: Reading) -> Sample:
+    if is_array_file(source):
+        sample = _from_arrays(read_arrays(Path(source)), str(source), layout)
+    elif is_file(source):
+        sample = _from_file(source, layout, reading)
+    elif frame := as_frame(source):
+        sample = _from_frame(frame, layout)
+    else:
+        sample = _from_arrays({"": as_array(source, "the array")}, "the array", layout)
+    n, size = sample.matrix.shape
+    if size > n:
+        advice = "leave out --transpose" if layout.transpose else "if each row is a hypothesis, give --transpose"
+        sample.notes.append(f"there are more hypotheses ({size:,}) than examples ({n:,}); {advice}")
+    return sample
+
+
+def _from_file(source: Any, layout: Layout, reading: Reading) -> Sample:
+    rule = header_rule(layout.label, layout.has_labels, layout.header)
+    with open_sheet(source, reading, rule, layout.transpose, may_be_one_column=layout.label is None) as sheet:
+        roles = roles_of(sheet, layout.label, layout.has_labels, layout.ignore)
+        if layout.header is None and not sheet.header:
+            first = sheet.row_place(sheet.head[0].line)
+            sheet.notes.append(f"{first} is counted as an example; if it holds names, give --header")
+        return _from_text(sheet, _examples(sheet, roles.indexes, roles.ignored), roles, layout)
+
+
+def _examples(sheet: Sheet, indexes: Sequence[int], ignored: Sequence[int]) -> Iterator[Row]:
+    """Among row numbers, a word or an empty cell marks a row that was added afterwards."""
+    counters = _counters(sheet, indexes)
+    for row in without_summaries(sheet, indexes, ignored):
+        for column in counters:
+            if not (label := row.cells[column].strip()).isdigit():
+                cause = f"{quoted(label)} is not a row number; delete a summary row, or --ignore the column"
+                raise sheet.error(cause, row.line, column)
+        yield row
+
+
+def _counters(sheet: Sheet, indexes: Sequence[int]) -> list[int]:
+    return [column for column in indexes if all(row.cells[column].isdigit() for row in sheet.head[:2])]
+
+
+def _are_examples(sheet: Sheet, roles: Roles, block: Block) -> bool:
+    """Whether `_examples` would let each of its rows through."""
+    counters = _counters(sheet, roles.indexes)
+    return all(
+        all(map(str.isdigit, texts))
+        if column in counters
+        else not any(is_summary(text) or "\n" in text for text in texts)
+        for column in [*roles.indexes, *roles.ignored]
+        for texts in [block.texts(column)]
+    )
+
+
+def _from_text(sheet: Sheet, rows: Iterable[Row], roles: Roles, layout: Layout) -> Sample:
+    if not layout.has_labels:
+        matrix, lines = read_losses(sheet, rows, roles.hypotheses, partial(_are_examples, sheet, roles))
+        return _sample(sheet, roles, matrix, None, lines)
+    spellings, target = Spellings(), [] if roles.label is None else [roles.label]
+    matrix, lines = spellings.read(sheet, rows, [*roles.hypotheses, *target])
+    if layout.labels is None:
+        matrix, labels = matrix[:, :-1], matrix[:, -1]
+    else:
+        labels = spellings.number(list(map(cell_text, layout.labels.values)))
+    sample = _sample(sheet, roles, matrix, labels, lines)
+    matrix, labels = spellings.classes(matrix, labels, sample.blame, sample.notes)
+    return replace(sample, matrix=matrix, labels=labels)
+
+
+def _sample(sheet: Sheet, roles: Roles, matrix: Array, labels: Array | None, lines: Sequence[int]) -> Sample:
+    def blame(cause: str, row: int, column: int) -> InputError:
+        if column < 0 and roles.label is None:
+            return InputError(f"at index {row}: {cause}", "the labels")
+        return sheet.error(cause, lines[row], roles.hypotheses[column] if column >= 0 else roles.label)
+
+    if not len(matrix):
+        raise InputError("the table has no rows of data", sheet.file)
+    _count_labels(labels, matrix, sheet.file)
+    if labels is None and (row := row_of_means(matrix)) is not None:
+        advice = "delete the summary rows, or move this one to the top if it is an example"
+        raise sheet.error(f"it holds the means of the rows above it; {advice}", lines[row])
+    return Sample(matrix, labels, list(map(sheet.name, roles.hypotheses)), roles.hypotheses, sheet.notes, blame)
+
+
+def _count_labels(labels: Array | None, matrix: Array, file: str) -> None:
+    if labels is not None and len(labels) != len(matrix):
+        raise InputError(f"there are {len(labels)} labels for {len(matrix)} rows of predictions", file)
+
+
+def _from_frame(frame: Frame, layout: Layout) -> Sample:
+    """It is read as its file would be, but columns of numbers are not turned into text first."""
+    frame = frame.transposed() if layout.transpose else frame
+    sheet = frame.sheet()
+    roles = roles_of(sheet, layout.label, layout.has_labels, layout.ignore)
+    if layout.labels is not None:
+        refuse_another_order(frame.index, layout.labels, frame.file)
+    has_words = frame.index is not None and frame.index.dtype.kind not in "iufMm"
+    rows = _examples(sheet, [*roles.indexes, *([sheet.width] if has_words else [])], roles.ignored)
+    labels = layout.labels.values if layout.labels else None if roles.label is None else frame.columns[roles.label]
+    columns = [frame.columns[column] for column in roles.hypotheses]
+    is_plain = all(map(_is_plainly_numeric, columns if labels is None else [*columns, labels]))
+    if not is_plain or (labels is None and percent_columns(replace(sheet, notes=[]), roles.hypotheses)):
+        return _from_text(sheet, rows, roles, layout)
+    n = sum(1 for _ in rows) if has_words or roles.indexes or roles.ignored else len(columns[0])
+    labels = labels if labels is None or roles.label is None else labels[:n]
+    return _sample(sheet, roles, np.array([column[:n] for column in columns]).T, labels, range(1, n + 1))
+
+
+def _is_plainly_numeric(column: Array) -> bool:
+    """Beside a float, NumPy would round a larger whole number."""
+    kind = column.dtype.kind
+    return kind in "bf" or (kind in "iu" and column.min(initial=0) > -(2**53) and column.max(initial=0) < 2**53)
+
+
+def _from_arrays(arrays: dict[str, Array], file: str, layout: Layout) -> Sample:
+    matrices = {name: x for name, x in arrays.items() if name not in [*layout.ignore, layout.label] or not name}
+    if len(matrices) > 1 and all(x.ndim == 1 for x in arrays.values()) and (frame := as_frame(arrays)):
+        return _from_frame(replace(frame, file=file), layout)
     if len(matrices) != 1:
         listed = ", ".join(f"`{name}`" for name in arrays) or "none"
         raise InputError(f"one matrix is needed, and its arrays are {listed}; use --label or --ignore", file)
     (matrix,) = matrices.values()
-    for array in (matrix, labels):
-        if array is not None and (array.dtype.kind not in "biufUS" or not 0 < array.ndim < 3 or not array.size):
-            raise InputError(
-                f"an array of {array.dtype} with shape {array.shape} is no matrix of numbers or words", file
-            )
+    layout = replace(layout, ignore=[name for name in layout.ignore if name not in arrays])
+    if layout.label and layout.label in arrays:
+        layout = replace(layout, label=None, labels=as_column(arrays[layout.label].ravel(), file, layout.label))
+    if frame := as_frame(matrix):
+        return _from_frame(replace(frame, file=file), layout)
+    if matrix.dtype.kind not in "biufUSOT" or not 0 < matrix.ndim < 3 or not matrix.size:
+        raise InputError(f"an array of {matrix.dtype} with shape {matrix.shape} is no matrix of numbers or words", file)
     matrix = matrix.reshape(len(matrix), -1)
-    columns = list(range(matrix.shape[1]))
-    for name in [str(label)] * (label is not None and labels is None) + [x for x in ignore if x not in arrays]:
-        if name not in map(str, range(-matrix.shape[1], matrix.shape[1])):
-            raise InputError(f"`{name}` is neither an array here nor a column from 0 to {matrix.shape[1] - 1}", file)
-        columns = [column for column in columns if column != int(name) % matrix.shape[1]]
-    if label is not None and labels is None:
-        labels = matrix[:, int(label)]
-    if labels is not None and labels.size != len(matrix):
-        raise InputError(f"there are {labels.size} labels for {len(matrix)} rows of predictions", file)
-    if not columns:
+    if matrix.dtype.kind in "biuf" and (layout.labels is None or layout.labels.values.dtype.kind in "biuf"):
+        return _from_matrix(matrix.T if layout.transpose else matrix, file, layout)
+    return _from_frame(Frame(file, None, list(matrix.T), None), layout)
+
+
+def _from_matrix(matrix: Array, file: str, layout: Layout) -> Sample:
+    """It may be a file that is mapped and larger than memory, so it is copied only if a column inside it goes."""
+    width, labels = matrix.shape[1], layout.labels.values if layout.labels else None
+    named = [*layout.ignore, *([] if layout.label is None else [layout.label])]
+    if unknown := [name for name in named if name not in map(str, range(-width, width))]:
+        raise InputError(f"`{unknown[0]}` is neither an array here nor a column from 0 to {width - 1}", file)
+    if not (columns := sorted(set(range(width)) - {int(name) % width for name in named})):
         raise InputError("there is no column for a hypothesis", file)
+    if layout.label is not None:
+        labels = np.asarray(matrix[:, int(layout.label)])
+    _count_labels(labels, matrix, file)
 
     def blame(cause: str, row: int, column: int) -> InputError:
-        place = f"index [{row}, {columns[column]}]" if column >= 0 else f"the label at index {row}"
-        return CellError(f"{cause} ({place})", file, row + 1, columns[column] + 1 if column >= 0 else None)
+        if column < 0:
+            return CellError(f"{cause} (the label at index {row})", file, row + 1)
+        first, second = (columns[column], row) if layout.transpose else (row, columns[column])
+        return CellError(f"{cause} (index [{first}, {second}])", file, first + 1, second + 1)
 
-    is_range = columns[-1] - columns[0] == len(columns) - 1  # then no copy is made
+    is_range = columns[-1] - columns[0] == len(columns) - 1
     matrix = matrix[:, columns[0] : columns[-1] + 1] if is_range else matrix[:, columns]
-    notes: list[str] = []
-    if labels is None and matrix.dtype.kind in "US":
-        raise InputError("it holds words; if they are predictions, name the labels with --label", file)
-    if labels is not None and {matrix.dtype.kind, labels.dtype.kind} & set("US"):
-        cells = np.column_stack([_as_text(matrix), _as_text(labels.ravel())]).tolist()
-        matrix, labels = _coded(cells, blame, notes)
-    names = [str(column) for column in columns]
-    return Sample(matrix, None if labels is None else np.asarray(labels).ravel(), names, notes, blame)
-
-
-def _as_text(array: Array) -> Array:
-    return np.char.decode(array, "utf-8", "backslashreplace") if array.dtype.kind == "S" else array.astype(str)
-
-
-def _is_header(cells: Sequence[str]) -> bool:
-    """Words, or the numbers that pandas gives to columns. A word among losses is a mistake in the data."""
-    first, rest = cells[0], [cell for cell in cells[1:] if cell]
-    numbered = [str(k) for k in range(len(rest) + 1)]
-    if [first, *rest] == numbered:
-        return len(rest) > 1
-    if rest and rest in (numbered[:-1], numbered[1:]) and not (first and _could_be_a_loss(first)):
-        return not is_number(first)
-    values = [cell for cell in [first, *rest] if cell]
-    return not any(map(_could_be_a_loss, values)) and not all(map(is_number, values))
-
-
-def _could_be_a_loss(cell: str) -> bool:
-    is_count = cell.isdigit() and len(cell.lstrip("0")) > 0 and cell.lstrip("0") != "1"
-    return cell.casefold() in {*_TRUTHS, *_MISSING} or (is_number(cell) and not is_count)
-
-
-def _from_sheet(path: Path, label: str | None, ignore: Sequence[str], header: bool | None) -> Sample:
-    def names_the_label(cells: Sequence[str]) -> bool:
-        return label is not None and not label.lstrip("-").isdigit() and key(label) in map(key, cells)
-
-    guess = _is_header if label is None else names_the_label
-    sheet = read_sheet(path, guess if header is None else lambda cells: header)
-    if label is not None and not sheet.header and header is None:
-        headed = read_sheet(path, _is_header)
-        # Without a header, a first row of words could be either names or predictions.
-        later = set(chain.from_iterable(row.cells for row in headed.rows))
-        sheet = headed if headed.header and not later.issuperset(headed.header) else sheet
-        if not sheet.header and not label.lstrip("-").isdigit():
-            first = quoted(", ".join(sheet.rows[0].cells))
-            raise InputError(f"there is no column `{label}`; the first row is {first}", sheet.file)
-    if header is None and not sheet.header:
-        sheet.notes.append(f"row {sheet.rows[0].line} is counted as an example; if it names the columns, give --header")
-    target = [] if label is None else [sheet.require(label)]
-    passed_over = {*target, *map(sheet.require, ignore)}
-    passed_over |= set() if 0 in passed_over else set(sheet.index_columns())
-    columns = [column for column in range(sheet.width) if column not in passed_over]
-    if not columns:
-        raise InputError("there is no column for a hypothesis", sheet.file)
-    names = [sheet.header[column] if sheet.header else str(column) for column in columns]
-
-    def blame(cause: str, row: int, column: int) -> InputError:
-        return sheet.error(cause, sheet.rows[row], [*columns, *target][column])
-
-    if label is not None:
-        cells = [[row.cells[column] for column in [*columns, *target]] for row in sheet.rows]
-        return Sample(*_coded(cells, blame, sheet.notes), names, sheet.notes, blame)
-    if suspects := [name for name in names if _LIKE_LABELS.fullmatch(key(name))]:
-        raise InputError(f"the column `{suspects[0]}` looks like labels; give --label, or rename it", sheet.file)
-    return Sample(_losses(sheet, columns), None, names, sheet.notes, blame)
-
-
-def _losses(sheet: Sheet, columns: list[int]) -> Array:
-    known: dict[str, float] = {}
-    matrix = np.empty((len(sheet.rows), len(columns)))
-    is_mixed = len({"%" in name for name in sheet.header or ()}) > 1
-    for index, row in enumerate(sheet.rows):
-        for place, column in enumerate(columns):
-            text = row.cells[column]
-            if text not in known or is_mixed:
-                exact = _TRUTHS[text.lower()] if text.lower() in _TRUTHS else sheet.number(row, column).value
-                if not 0 <= exact <= 1:
-                    raise sheet.error(f"the loss {text} is not in [0, 1]; for predictions, give --label", row, column)
-                # So that only an exact 0 or 1 is counted as one.
-                known[text] = float(exact) if exact in (0, 1) else min(max(float(exact), 5e-324), 1 - 2**-53)
-            matrix[index, place] = known[text]
-    return matrix
-
-
-def _coded(cells: list[list[str]], blame: Blame, notes: list[str]) -> tuple[Array, Array]:
-    """The predictions, and the last column's labels, as numbers. A word gets a number of its own."""
-    texts = dict.fromkeys(chain.from_iterable(cells))
-    true = {row[-1].strip() for row in cells}
-    keeps_case = len({text.casefold() for text in true}) < len(true)
-    if keeps_case:
-        notes.append("some labels differ only in case, so case is taken to matter")
-    words: dict[str | Decimal, float] = {}
-    for text in texts:
-        word = text.strip() if keeps_case else text.strip().casefold()
-        if word.casefold() in _MISSING and not (word == "-" and "+" in texts):
-            row, column = next((i, row.index(text)) for i, row in enumerate(cells) if text in row)
-            cause = f"{quoted(text)} is a missing value" if word else "the cell is empty"
-            raise blame(cause, row, column if column < len(cells[0]) - 1 else -1)
-        number = _as_number(word)
-        is_small = number is not None and abs(number) < _FIRST_WORD
-        texts[text] = (
-            float(number)
-            if number is not None and is_small
-            else words.setdefault(number or word, _FIRST_WORD + len(words))
-        )
-    if len({texts[row[-1]] for row in cells}) < len({text if keeps_case else text.casefold() for text in true}):
-        notes.append("some labels are different spellings of one number, and count as one class")
-    coded = np.array([[texts[text] for text in row] for row in cells])
-    return coded[:, :-1], coded[:, -1]
-
-
-def _as_number(word: str) -> Decimal | None:
-    """With a leading zero, as in 038, it is a code."""
-    text = word.replace(",", ".").replace("−", "-")
-    if word in _TRUTHS or re.fullmatch(r"[-+]?(?!0\d)(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?", text, re.ASCII | re.I):
-        return Decimal(_TRUTHS.get(word, text))
-    return None
+    return Sample(matrix, labels, list(map(str, columns)), columns, [], blame)

@@ -2,6 +2,7 @@
 
 Every float sum here is of terms that are not negative. In whatever order k such terms and products are added, the
 result is within k*2^-52 of the truth, relatively, for k < 2^50; but for underflow, which adds less than 2^-1000.
+A loss that was read from text is off by up to two roundings, and `enclosed` counts eight terms more for them.
 """
 
 from __future__ import annotations
@@ -16,10 +17,11 @@ from flint import arb, fmpq
 
 from ...numerics.arithmetic import ZERO, Number, rational
 from ..tables.arrays import Array
+from .labels import MOST_CLASSES
+from .losses import out_of_range
 from .samples import Sample
 
 _LARGEST_EXACT_DENOMINATOR = 2**24  # so that a block's sum of squares fits in 63 bits
-_MOST_CLASSES = 10_000
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,8 @@ def survey(sample: Sample) -> Survey:
         elif block.dtype.kind != "b":
             if not (block.min() >= 0 and block.max() <= 1):
                 row, column = np.argwhere(~((block >= 0) & (block <= 1)))[0]
-                cause = f"the loss {block[row, column]} is not in [0, 1]; for predictions, give --label"
+                loss = block[row, column]
+                cause = out_of_range(loss) if loss == loss else "the loss is missing, or nan"
                 raise sample.blame(cause, start + int(row), int(column))
             is_zero_one = is_zero_one and (block.dtype.kind != "f" or bool(((block == 0) | (block == 1)).all()))
         totals += block.sum(axis=0, dtype=np.float64 if block.dtype.kind == "f" else np.int32)
@@ -71,8 +74,8 @@ def _classes(sample: Sample, labels: Array) -> Array:
                 raise sample.blame(
                     f"the prediction {value} is not a class; turn scores into labels", start + row, column
                 )
-        if len(first) + len(true) > _MOST_CLASSES:
-            raise sample.blame(f"there are more than {_MOST_CLASSES:,} classes; is a column an id?", start, 0)
+        if len(first) + len(true) > MOST_CLASSES:
+            raise sample.blame(f"there are more than {MOST_CLASSES:,} classes; is a column an id?", start, 0)
     if first:
         if len(true) > 1 and 2 * strangers.max() > len(labels):
             column = int(strangers.argmax())

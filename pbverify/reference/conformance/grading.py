@@ -44,7 +44,7 @@ class Grader:
         error = distance / size if 0 < size < math.inf else math.inf
         # No rounding excuses a negative divergence: its square root is NaN.
         is_excused = (is_loose or got >= function.least or side == "down") and math.isfinite(distance)
-        if got == 1 < below and function.formula.startswith(("R(", "vote_risk(")):
+        if got == 1 < below and function.bounds_a_risk:
             return Fault("unsafe", False, error)  # a risk is at most 1, so clipping there is only a convention
         is_slight = error <= self.tolerance or (is_excused and distance <= self._slack(arguments, above))
         return Fault("loose" if is_loose else "unsafe", not is_slight, error)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import zipfile
 import zlib
 from pathlib import Path
@@ -13,7 +14,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from ...language.source import InputError
-from .sheets import refuse_binary
+from .files import refuse_binary
 
 Array = np.ndarray[Any, Any]
 
@@ -32,8 +33,8 @@ _DAMAGE = (
 )
 
 
-def is_array_file(path: Path) -> bool:
-    return path.suffix.lower() in (".npy", ".npz")
+def is_array_file(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() in (".npy", ".npz")
 
 
 def read_arrays(path: Path) -> dict[str, Array]:
@@ -42,11 +43,11 @@ def read_arrays(path: Path) -> dict[str, Array]:
         raise InputError("no such file", str(path))
     try:
         with path.open("rb") as file:
-            if file.read(6) == npy.MAGIC_PREFIX:
+            if (start := file.read(8)).startswith(npy.MAGIC_PREFIX):
                 _size(file, str(path))
                 return {"": np.load(path, mmap_mode="r", allow_pickle=False)}
         if not zipfile.is_zipfile(path):
-            refuse_binary(path)
+            refuse_binary(start, str(path))
             raise InputError("this is not a NumPy file; if it is text, name it .csv", str(path))
         with zipfile.ZipFile(path) as archive:
             if sum(_size(archive.open(name), f"{path}: {name}") for name in archive.namelist()) > MAX_UNPACKED_BYTES:

@@ -116,6 +116,21 @@ def _tail(dice: _Dice) -> Iterator[Case]:
     yield from (("extreme-delta", (k, 1000, delta)) for k in (1, 100, 999) for delta in (1e-6, 1e-20, 1e-300, 0.999))
 
 
+def _hoeffding_bentkus(dice: _Dice) -> Iterator[Case]:
+    """n*risk is exactly whole, or far from whole, so that its ceiling does not turn on the rounding of a product."""
+    for n, delta in itertools.product((100, 1000, 10_000), (0.1, 0.05, 0.001)):
+        yield from (("ordinary", (round(risk + 0.4 / n, 6), n, delta)) for risk in (0.01, 0.1, 0.3))
+    yield from (
+        ("ordinary", (dice.pick(range(1, 32)) / 64, n, dice.pick(_USUAL["delta"]))) for n in [64, 320, 4096] * 5
+    )
+    for n in (10, 1000):
+        yield from [("zero-log-zero", (0, n, 0.05)), ("zero-log-zero", (1, n, 0.05)), ("near-zero", (1e-12, n, 0.05))]
+        yield from [("near-one", (0.99999, n, 0.05)), ("near-one", (1 - 1.5 / n, n, 0.05))]
+    yield from (("small-n", (risk, n, 0.05)) for risk in (0, 0.25, 0.5) for n in (1, 2))
+    yield from (("large-n", (risk, n, 0.05)) for risk in (0, 0.125) for n in (10**6, 10**10))
+    yield from (("extreme-delta", (0.125, 1000, delta)) for delta in (1e-6, 1e-20, 1e-300, 0.999))
+
+
 def _xi(dice: _Dice) -> Iterator[Case]:
     yield from (("small-n" if n < 3 else "ordinary", (n,)) for n in [*range(1, 21), 30, 50, 100])
     yield from (("large-n", (n,)) for n in (171, 200, 1000, 10**4, 60_000, 10**6))
@@ -171,12 +186,18 @@ def _bound(function: Function, dice: _Dice) -> Iterator[Case]:
             yield flag, [*base[:place], edge, *base[place + 1 :]]
             if place and "risk" in function.arguments and flag in ("zero-budget", "large-n"):
                 yield flag, [0, *base[1:place], edge, *base[place + 1 :]]
+    if function.relate:  # most of those break a relation, so there are more draws, and the edges are taken together
+        yield from (("ordinary", [dice.pick(values) for values in usual]) for _ in range(8))
+        shares = [allowed is PROBABILITY for allowed in function.arguments.values()]
+        for flag, edge in _BY_RANGE[PROBABILITY][1]:
+            yield flag, [edge if is_share else x for x, is_share in zip(base, shares, strict=True)]
 
 
 _CHOSEN = {
     "kl": _kl, "kl_inverse_upper": _inverse, "kl_inverse_lower": _inverse, "binomial_upper": _tail,
     "binomial_lower": _tail, "xi": _xi, "divergence": _divergence, "gaussian_kl": _gaussian,
     "conditioned_prior": _conditioned, "gibbs_posterior": _tilt, "log_partition": _tilt,
+    "hoeffding_bentkus": _hoeffding_bentkus,
 }  # fmt: skip
 
 
