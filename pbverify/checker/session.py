@@ -16,6 +16,7 @@ from ..kernel.rules import Definition, Postulate, Theorem
 from ..kernel.symbols import LE, LT
 from ..kernel.terms import Kind, Term, subterms
 from ..language.declarations import DefinitionSite
+from ..language.doubts import about_claim
 from ..language.elaborate import UnknownName
 from ..language.examples import Witness
 from ..language.latex import statement_of
@@ -89,7 +90,14 @@ class Session:
     def result(self, claim: Claim, witnesses: Iterable[Witness] = (), plan: Plan | None = FOR_A_STATEMENT) -> Result:
         """What is neither proved nor refuted by one of the witnesses goes to the search, unless there is no `plan`."""
         with deep_recursion():
+            narrow, witnesses = claim, list(witnesses)
+            claim = self.as_read(claim, bool(witnesses))
             result = self._check(claim).result
+            warnings = [
+                *_on_givens(narrow, claim, result),
+                *[text for witness in witnesses for text in witness.warnings],
+            ]
+            result = replace(result, warnings=(*result.warnings, *warnings))
             for witness in witnesses:
                 result = _weigh(result, witness)
             if result.statement in ("undecided", "conditional") and not claim.parameters:
@@ -99,6 +107,15 @@ class Session:
                 result = replace(result, search=searched)
                 result = replace(result, statement="refuted", witness=found) if found else result
         return result
+
+    def as_read(self, claim: Claim, has_witness: bool = False) -> Claim:
+        """A claim that is proved without the `given`s that only bear on it stays as strong as that.
+
+        So does one with a witness, which has no values for them.
+        """
+        if claim.widened is None or has_witness or self._check(claim).result.statement in ("proved", "conditional"):
+            return claim
+        return claim.widened
 
     def skim(self, claim: Claim) -> Ledger | None:
         """The claim's ledger, from a reading of its proof that takes each step on trust."""
@@ -125,6 +142,7 @@ class Session:
         return results
 
     def fact(self, claim: Claim) -> Fact:
+        claim = self.as_read(claim)
         if claim not in self._facts:
             self._facts[claim] = Fact(claim.name, claim.statement, cache(lambda: self._theorem(claim)), is_lemma=True)
         return self._facts[claim]
@@ -278,7 +296,7 @@ class Session:
             text=tuple(printer.statement(claim.premises, claim.conclusion)),
             latex=statement_of(claim),
             notes=claim.notes,
-            warnings=tuple(_second_ranges(claim)),
+            warnings=(*about_claim(claim), *_second_ranges(claim)),
         )
 
     def _statement_is_defined(
@@ -303,6 +321,18 @@ def _second_ranges(claim: Claim) -> Iterator[str]:
         for given in [given for given in in_order(limited) if claim.scope.givens.get(given)]:
             condition = show(claim.scope.givens[given][0])
             yield f"`{condition}` is assumed as well; `fix {given.name} : {show_type(given.type)}` does without it"
+
+
+def _on_givens(claim: Claim, read: Claim, result: Result) -> Iterator[str]:
+    if claim.widened is None or (read is claim and result.statement in ("proved", "conditional")):
+        return
+    others = [found for found in claim.widened.parameters if found not in claim.parameters]
+    conditions = ", ".join(f"`{show(part)}`" for given in others for part in claim.scope.givens[given])
+    names = ", ".join(f"`{found.name}`" for found in others)
+    if read is claim:
+        yield f"it does not mention {names}, so its witness is not held to {conditions}"
+    else:
+        yield f"it does not mention {names}, but is read with {conditions}, which bears on what it does mention"
 
 
 def inside(claim: Claim) -> Place:

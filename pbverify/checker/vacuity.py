@@ -36,7 +36,7 @@ def is_vacuous(session: Session, claim: Claim) -> bool:
     if core == s.FALSE or not any(isinstance(premise, Assumed) for premise in everything):
         return False
     absurd = replace(claim, premises=everything, conclusion=s.FALSE, statement=close(everything, s.FALSE), kind="lemma")
-    absurd = replace(absurd, shipped=False, routine=False, lines=())
+    absurd = replace(absurd, shipped=False, routine=False, lines=(), widened=None)
     with suppress(Undefined, Exhausted, TimeIsUp, KernelError):  # values that meet them spare the attempt
         draw = random.Random(0).choice
         if within(_SECONDS, lambda: any(generate(draw, absurd).meets_hypotheses for _ in range(_WORLDS))):

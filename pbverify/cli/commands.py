@@ -61,13 +61,14 @@ def check(
     budget: Budget = None,
     jobs: Workers = None,
     hints: Annotated[int, typer.Option(min=0, help="For an exercise that does not pass yet.")] = 1,
+    strict: Annotated[bool, typer.Option("--strict", help="A warning is a finding. For a stranger's file.")] = False,
 ) -> None:
     """Check the proofs, witnesses and printed figures in .proof files, and search for counterexamples to the rest."""
     from ..report import terminal
 
     with refusing_bad_input(as_json), showing_progress() as status:
         search = pbverify.Search(seed, budget, jobs or _usual_jobs(paths), progress=status.detail)
-        verification = pbverify.check(*paths or [], progress=status.item, search=search, hints=hints)
+        verification = pbverify.check(*paths or [], progress=status.item, search=search, hints=hints, strict=strict)
         files = [str(path) for path in pbverify.save_witnesses(verification, save)] if save else []
     as_text = terminal.summary(verification, verbose, files if save else None)
     finish(verification.to_json() | {"files": files} if as_json else as_text, verification.ok)

@@ -33,12 +33,31 @@ def new_names(
             raise item.error(f"`{names[0]}` is introduced twice")
         return names
     names = [name for name in names if scope.names.get(name) not in [*known, *introduced]]
+    if names:
+        _doubt_the_side(item, names[0], scope, [*known, *introduced])
     if index and names and isinstance(scope.names.get(names[0]), Term):
         raise item.error(
             f"`{names[0]}` already means something, so this could be a new `{names[0]}` or a condition; "
             "rename the new variable, or put the condition's own variable first"
         )
     return names
+
+
+def _doubt_the_side(item: Node, bound: str, scope: Scope, settled: Collection[Term]) -> None:
+    """In `i <= n`, a reader takes the first name for the new one, unless it has a meaning already."""
+    if len(item.children) != 3 or item[0].kind != "NAME" or item[2].kind != "NAME" or item.word not in scope.names:
+        return
+    other = item[2].word if bound == item.word else item.word
+    if other == bound or scope.names.get(item.word) in settled or (bound == item.word and item[1].word in ("in", "<<")):
+        return
+    text = " ".join(item.span.text.split())
+    sign = item[1].word if bound == item.word else item[1].word.translate(str.maketrans("<>", "><"))
+    advice = (
+        "rename one of them" if sign in ("in", ">>") else f"write `{bound}, {bound} {sign} {other}` if that is meant"
+    )
+    scope.doubt(
+        f"`{text}` on line {item.span.line} brings in a new `{bound}`, and keeps the `{other}` from outside; {advice}"
+    )
 
 
 def annotation_for(items: Sequence[Node], index: int, scope: Scope) -> Node | None:

@@ -49,7 +49,8 @@ def declare_usual_types(line: Node, scope: Scope) -> Scope:
 
 
 def declare_givens(line: Node, scope: Scope) -> Scope:
-    premises, _ = elaborate_binders(line[0], scope)
+    doubts: list[str] = []
+    premises, _ = elaborate_binders(line[0], replace(scope, listener=doubts))
     if not isinstance(premises[0], Fixed):
         raise line.error("`given` starts with a new variable, as in `given n : Nat, n >= 1`")
     givens: dict[Term, tuple[Term, ...]] = {}
@@ -60,20 +61,26 @@ def declare_givens(line: Node, scope: Scope) -> Scope:
             givens[mentioned[-1]] += (premise.formula,)
         else:
             raise line.error("each condition of a `given` line is about a variable of that line")
-    return Scope(names={given.name: given for given in givens}, givens=givens)
+    return Scope(
+        names={given.name: given for given in givens},
+        givens=givens,
+        doubted=dict.fromkeys(givens if doubts else (), "; and ".join(doubts)),
+    )
 
 
 def declare_definition(block: Block, scope: Scope, is_core: bool, shipped: bool) -> DefinitionSite:
-    line = block.head
-    parameters, body = elaborate_abbreviation(line, scope)
+    line, doubts = block.head, list[str]()
+    heard = replace(scope, listener=doubts)
+    parameters, body = elaborate_abbreviation(line, heard)
     body = body if line[0][2] else as_real(body)
-    conditions = [elaborate(found[0], scope.bind_variables(parameters), BOOL) for found in block.lines("requires")]
+    conditions = [elaborate(found[0], heard.bind_variables(parameters), BOOL) for found in block.lines("requires")]
     domain = _all_of(conditions) if conditions else None
     implicit = in_order((body.free | (domain.free if domain else frozenset())) - set(parameters))
     try:
         symbol = Defined(line.word, implicit + parameters, body, domain, len(implicit), line.word if is_core else "")
     except KernelError as error:
         raise line.error(f"`{line.word}` cannot be defined: {error}") from None
+    symbol.place, symbol.doubts = f"{line.span.source.name}:{line.span.line}", () if shipped else tuple(doubts)
     return DefinitionSite(symbol, scope, line.span, _at_most_one(block, "defined"), shipped)
 
 
@@ -82,6 +89,8 @@ def declare_claim(block: Block, scope: Scope, shipped: bool) -> Claim:
     premises: list[Premise] = []
     conclusions: list[Term] = []
     lines: list[tuple[Term, Span]] = []
+    doubts: list[str] = []
+    scope = replace(scope, listener=doubts)
     for line in block.members:
         if line.kind in ("fix", "assume") and conclusions:
             raise line.error(f"`{line.kind}` comes before the conclusion")
@@ -100,18 +109,15 @@ def declare_claim(block: Block, scope: Scope, shipped: bool) -> Claim:
     if block.proof and kind.word in ("axiom", "cited"):
         raise name.error(f"`{name.word}` has a proof, so it is a `theorem` or a `lemma`")
     conclusion = _all_of(conclusions)
-    standing = _standing_premises([conclusion, *formulas_of(premises)], scope)
-    lines = [(formula, block.head.span) for formula in formulas_of(standing)] + lines
-    premises = standing + premises
-    return Claim(
+    bare = Claim(
         name=name.word,
         kind=kind.word,
         title=title.value,
         notes=tuple(block.notes),
         premises=tuple(premises),
         conclusion=conclusion,
-        statement=close(premises, conclusion),
-        scope=scope,
+        statement=conclusion,
+        scope=replace(scope, listener=None),
         span=block.head.span,
         lines=tuple(lines),
         conclusions=tuple(zip(conclusions, [line[0] for line in block.lines("formula")], strict=True)),
@@ -120,15 +126,19 @@ def declare_claim(block: Block, scope: Scope, shipped: bool) -> Claim:
         expected=_expectation(block),
         routine=bool(routine),
         shipped=shipped,
+        doubts=tuple(doubts),
     )
+    needed = _needed_givens([conclusion, *formulas_of(premises)], scope)
+    wider = needed if shipped else _bearing_on(needed, scope)
+    return replace(_standing(bare, needed), widened=_standing(bare, wider) if wider != needed else None)
 
 
 def _all_of(formulas: list[Term]) -> Term:
     return reduce(lambda rest, part: AND(part, rest), reversed(formulas))
 
 
-def _standing_premises(formulas: Iterable[Term], scope: Scope) -> list[Premise]:
-    """The `given`s that the formulas mention, with their conditions and what those mention in turn."""
+def _needed_givens(formulas: Iterable[Term], scope: Scope) -> set[Term]:
+    """The `given`s that the formulas mention, and those that their conditions mention in turn."""
     needed: set[Term] = set()
     pending = list(formulas)
     while pending:
@@ -136,10 +146,24 @@ def _standing_premises(formulas: Iterable[Term], scope: Scope) -> list[Premise]:
             if given in scope.givens:
                 needed.add(given)
                 pending += scope.givens[given]
-    premises: list[Premise] = []
-    for given in in_order(needed):
-        premises += [Fixed(given), *map(Assumed, scope.givens[given])]
-    return premises
+    return needed
+
+
+def _bearing_on(needed: set[Term], scope: Scope) -> set[Term]:
+    """A condition such as `m <= n` is kept with the last `given` that it mentions, but it is about n too."""
+    others = [given for given, conditions in scope.givens.items() if any(c.free & needed for c in conditions)]
+    wider = _needed_givens([*needed, *others], scope)
+    return needed if wider == needed else _bearing_on(wider, scope)
+
+
+def _standing(claim: Claim, givens: set[Term]) -> Claim:
+    """With the `given`s and their conditions before its own premises."""
+    standing: list[Premise] = []
+    for given in in_order(givens):
+        standing += [Fixed(given), *map(Assumed, claim.scope.givens[given])]
+    premises: tuple[Premise, ...] = (*standing, *claim.premises)
+    lines = (*[(formula, claim.span) for formula in formulas_of(standing)], *claim.lines)
+    return replace(claim, premises=premises, statement=close(premises, claim.conclusion), lines=lines)
 
 
 def _at_most_one(block: Block, kind: str) -> Node | None:

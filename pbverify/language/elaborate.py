@@ -31,7 +31,7 @@ from .logic import (
 from .printer import show_type
 from .scope import Scope, suggestion
 from .source import InputError
-from .syntax import Node
+from .syntax import Node, is_superscript_tower
 
 MAX_DIGITS = 1000
 MAX_EXPONENT = 1_000_000
@@ -400,6 +400,11 @@ def _plain(symbol: Symbol, operand: Type) -> Callable[[Node, Scope, Type | None]
 
 
 def _power(node: Node, scope: Scope, expected: Type | None) -> Term:
+    if is_superscript_tower(node):
+        advice = "write brackets to say which power is taken first"
+        scope.doubt(
+            f"`{_quote(node)}` on line {node.span.line} is read with `{_quote(node[1])}` as its exponent; {advice}"
+        )
     base = elaborate(node[0], scope)
     if base.type.is_dist:
         return s.IID(base, elaborate(node[1], scope, NAT))

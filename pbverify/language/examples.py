@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from ..kernel import symbols as s
@@ -14,6 +14,7 @@ from ..kernel.types import BOOL, NAT, REAL, Type, dist, function, match_type, su
 from .blocks import Block
 from .conversions import coerce
 from .declarations import declare_types
+from .doubts import about_terms, cut_samples
 from .elaborate import elaborate, elaborate_let, settings_of
 from .logic import (
     Assumed,
@@ -62,6 +63,14 @@ class Example:
     inputs: tuple[tuple[Term, Span], ...]
     quantities: tuple[Quantity, ...]
     facts: tuple[Quantity, ...]
+    doubts: tuple[str, ...] = ()  # about how its text was read
+    scope: Scope = field(default_factory=Scope)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        asked = [*self.quantities, *self.facts]
+        cut = [f"on line {x.span.line}, {doubt}" for x in asked for doubt in cut_samples(x.term, x.text)]
+        return tuple(dict.fromkeys([*self.doubts, *about_terms([x.term for x in asked], self.scope), *cut]))
 
 
 @dataclass(frozen=True)
@@ -89,12 +98,21 @@ class Witness:
     tries: Mapping[str, tuple[Term, ...]]  # values to try for the bound variables of that name
     coins: Coins | None = None
 
+    @property
+    def warnings(self) -> list[str]:
+        samples = {x: value for x, (value, _) in self.values.items() if NAT in (x.type, *x.type.args[:1])}
+        written = " ".join(span.text for _, span in self.claim.lines)
+        return [
+            f"in its witness, {doubt}" for doubt in cut_samples(substitute(self.claim.conclusion, samples), written)
+        ]
+
 
 def declare_example(block: Block, scope: Scope) -> Example:
     # A standing parameter has no value until the example gives it one.
     names = {name: meaning for name, meaning in scope.names.items() if meaning not in scope.givens}
     usual = {given.name: given.type for given in in_order(scope.givens)}
-    scope, carriers = _declare_carriers(block, replace(scope, names=names))
+    doubts: list[str] = []
+    scope, carriers = _declare_carriers(block, replace(scope, names=names, listener=doubts))
     inputs: list[tuple[Term, Span]] = []
     quantities: dict[str, Quantity] = {}
     facts: list[Quantity] = []
@@ -111,7 +129,7 @@ def declare_example(block: Block, scope: Scope) -> Example:
     name, title = block.head
     return Example(
         name.word, title.value, tuple(block.notes), block.head.span, carriers, tuple(inputs),
-        tuple(quantities.values()), tuple(facts),
+        tuple(quantities.values()), tuple(facts), tuple(doubts), scope,
     )  # fmt: skip
 
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from ..kernel.types import REAL
+from .scope import Scope
 from .source import InputError, Span, source_from_text
-from .syntax import Node, parse_lines
+from .syntax import Node, is_superscript_tower, parse_lines
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,17 @@ class Formula:
             raise InputError("this is empty, and a formula is needed", name)
         if lines[0].kind != "formula":
             raise lines[0].error("a formula is needed here")
+        if tower := next(filter(is_superscript_tower, _nodes(lines[0])), None):
+            base, first, second = (node.span.text for node in (tower[0], *tower[1]))
+            power = tower[1][0].value
+            raise tower.error(f"write `({base}{first})^{second}` or `{base}^({power}^{second})`")
         return cls(lines[0][0])
+
+    def not_real_in(self, scope: Scope) -> list[str]:
+        """Its names that the scope's `throughout` would give another type."""
+        return [
+            name.value for name in _nodes(self.node) if name.kind == "NAME" and scope.usual_type(name.value) != REAL
+        ]
 
     @property
     def names(self) -> list[Node]:
@@ -40,6 +52,12 @@ class Formula:
                 text = text[: name.span.start] + spelled_out[name.value] + text[name.span.end :]
         text = " ".join(text.split())
         return f"({text})" if text[0] in "-−" else text
+
+
+def _nodes(node: Node) -> Iterator[Node]:
+    yield node
+    for child in node:
+        yield from _nodes(child)
 
 
 def _names(node: Node) -> Iterator[Node]:

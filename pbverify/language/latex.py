@@ -11,7 +11,18 @@ from ..kernel import symbols as s
 from ..kernel.terms import Kind, Term, apply
 from ..kernel.types import BOOL, NAT, REAL, Type
 from .abbreviations import Abbreviation, abbreviation, abbreviations
-from .logic import Assumed, Defined, Fixed, Premise, as_confidence, as_existential, conjuncts, open_binder, role
+from .logic import (
+    Assumed,
+    Defined,
+    Fixed,
+    Premise,
+    as_confidence,
+    as_existential,
+    conjuncts,
+    open_binder,
+    role,
+    shown_name,
+)
 from .printer import Printer, bare_name, show_number
 from .scope import Claim
 
@@ -301,7 +312,7 @@ class Typesetter(Printer):
             return rf"\begin{{cases}} {rows} \end{{cases}}", _CONNECTIVE
         if head is s.CEIL or role(term) == "abs":
             return _fenced(show(args[0]), *((r"\lceil", r"\rceil") if head is s.CEIL else "||")), _ATOM
-        name = "" if head is s.PAIR else _CORE.get(role(term)) or name_of(head.name, True)
+        name = "" if head is s.PAIR else _CORE.get(role(term)) or name_of(shown_name(head), True)
         if isinstance(head, Defined):
             passed = zip(head.parameters[: head.implicit], args, strict=False)
             shown = [

@@ -21,6 +21,10 @@ class Defined(Definition):
     `role` is set for the few definitions of the axioms' file that have notation of their own.
     """
 
+    place = ""  # its file and line
+    hides = False  # it is a user's, and has a name of the library's
+    doubts: tuple[str, ...] = ()  # about how its text was read
+
     def __init__(
         self, name: str, parameters: Sequence[Term], body: Term, domain: Term | None, implicit: int, role: str
     ) -> None:
@@ -30,6 +34,14 @@ class Defined(Definition):
         self.copies = [counts.get(parameter, 0) for parameter in parameters]  # of each argument, once unfolded
         if self.size > MAX_UNFOLDED_SIZE:
             raise TooLarge(f"unfolded, it has more than {MAX_UNFOLDED_SIZE:,} parts")
+
+    @property
+    def shown(self) -> str:
+        return f"own_{self.name}" if self.hides else self.name
+
+
+def shown_name(symbol: Symbol) -> str:
+    return symbol.shown if isinstance(symbol, Defined) else symbol.name
 
 
 def _unfolded_size(term: Term) -> tuple[int, dict[Term, int]]:

@@ -23,6 +23,7 @@ from .logic import (
     open_binder,
     replace_part,
     role,
+    shown_name,
     usual_name,
 )
 
@@ -83,7 +84,7 @@ class Printer:
         terms = list(terms)
         self._usual_type = usual_type
         self._names: dict[Term, str] = {}
-        self._taken = {part.head.name for term in terms for part in subterms(term) if part.kind is Kind.SYMBOL}
+        self._taken = {shown_name(part.head) for term in terms for part in subterms(term) if part.kind is Kind.SYMBOL}
         for free in in_order({free for term in terms for free in term.free}):
             self._enter(free)
 
@@ -278,7 +279,7 @@ class Printer:
             pairs = zip(args[::2], args[1::2], strict=True)
             entries = ", ".join(f"{self.show(key, _SUM)}: {self.show(value, _IFF)}" for key, value in pairs)
             return f"{'dist' if head.name == 'dist' else ''}{{{entries}}}", _ATOM
-        name = head.name
+        name = shown_name(head)
         if isinstance(head, Defined):
             passed = zip(head.parameters[: head.implicit], args, strict=False)
             shown = [(parameter.name, bare_name(arg) or self.show(arg, _SUM)) for parameter, arg in passed]
@@ -310,4 +311,4 @@ def bare_name(function: Term) -> str | None:
     if not bound or not isinstance(head, Defined) or list(function.args[head.implicit :]) != bound:
         return None
     hidden = zip(head.parameters[: head.implicit], function.args, strict=False)
-    return head.name if all(arg.kind is Kind.VARIABLE and arg.name == p.name for p, arg in hidden) else None
+    return head.shown if all(arg.kind is Kind.VARIABLE and arg.name == p.name for p, arg in hidden) else None

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from ..kernel import symbols as s
+from ..kernel.errors import KernelError
 from ..kernel.terms import Symbol, Term
 from ..kernel.types import BOOL, NAT, REAL, Type
 from .blocks import Proof
@@ -31,12 +32,24 @@ class Scope:
     core_definitions: Mapping[str, Defined] = field(default_factory=dict)
     core_claims: Mapping[str, Claim] = field(default_factory=dict)
     in_world: bool = False
+    reserved: frozenset[str] = frozenset()  # names that no variable may take
+    # For doubts.py: what is in doubt about a name in force, about the files, and about the text now being read.
+    doubted: Mapping[Term | Symbol, str] = field(default_factory=dict)
+    file_doubts: tuple[str, ...] = ()
+    listener: list[str] | None = None
+
+    def doubt(self, cause: str) -> None:
+        if self.listener is not None and cause not in self.listener:
+            self.listener.append(cause)
 
     def bind(self, name: str, meaning: Meaning) -> Scope:
         return replace(self, names={**self.names, name: meaning})
 
     def bind_variables(self, variables: Iterable[Term]) -> Scope:
-        return replace(self, names={**self.names, **{found.name: found for found in variables}})
+        new = {found.name: found for found in variables}
+        if taken := sorted(self.reserved.intersection(new)):
+            raise KernelError(f"`{taken[0]}` already has a meaning in a bound; give the bound variable another name")
+        return replace(self, names={**self.names, **new})
 
     def merged(self, later: Scope) -> Scope:
         return Scope(
@@ -47,6 +60,9 @@ class Scope:
             {**self.claims, **later.claims},
             {**self.core_definitions, **later.core_definitions},
             {**self.core_claims, **later.core_claims},
+            doubted={**self.doubted, **later.doubted},
+            file_doubts=tuple(dict.fromkeys([*self.file_doubts, *later.file_doubts])),
+            listener=self.listener,
         )
 
     def usual_type(self, name: str) -> Type:
@@ -80,6 +96,9 @@ class Claim:
     expected: tuple[str, ...] = ()
     routine: bool = False
     shipped: bool = False
+    doubts: tuple[str, ...] = ()  # about how its text was read
+    # The same with the other `given`s whose conditions bear on its own. That is what is meant if this is not proved.
+    widened: Claim | None = None
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.name}>"

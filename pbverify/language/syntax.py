@@ -44,6 +44,11 @@ class Node:
         return InputError(cause, self.span)
 
 
+def is_superscript_tower(node: Node) -> bool:
+    """`x²^3`, which looks like (x^2)^3, and which the grammar makes x^(2^3)."""
+    return node.kind == "power" == node[1].kind and node[1][0].kind == "NUMBER" and not node[1][0].span.text.isascii()
+
+
 class _NoLexer(lark.lexer.Lexer):
     """Tokens are fed by hand."""
 

@@ -69,6 +69,7 @@ class WorkedExample:
     values: tuple[ReferenceValue, ...]
     figures: tuple[Figure, ...]
     problems: tuple[Problem, ...]
+    warnings: tuple[str, ...] = ()
 
 
 def work_example(example: Example, verdict_on: Callable[[Claim], str]) -> WorkedExample:
@@ -97,7 +98,7 @@ def work_example(example: Example, verdict_on: Callable[[Claim], str]) -> Worked
             figures.append(_figure(quantity, value, bounds, verdict, verdict_on))
     return WorkedExample(
         example.name, example.title, example.span.source.name, example.span.line, example.notes,
-        tuple(holds), tuple(values), tuple(figures), tuple(problems),
+        tuple(holds), tuple(values), tuple(figures), tuple(problems), example.warnings,
     )  # fmt: skip
 
 

@@ -12,6 +12,7 @@ from typing import Any
 from ..checker.results import Problem, Result
 from ..language.formulas import Formula
 from ..language.modules import path_from
+from ..language.scope import Scope
 from ..search.options import Searched
 from ..worlds.witnesses import Counterexample
 from .files import unused
@@ -81,6 +82,7 @@ def answer(result: Result, header: Sequence[str], proof: Sequence[str], formulas
         result.found if result.statement in ("proved", "conditional") else (),
         cites=result.cites,
         assumes=result.assumes,
+        warnings=result.warnings,
         search=result.search,
         latex=result.latex,
     )
@@ -89,3 +91,9 @@ def answer(result: Result, header: Sequence[str], proof: Sequence[str], formulas
 def read_assumptions(assume: Sequence[str] | str) -> list[Formula]:
     texts = [assume] if isinstance(assume, str) else assume
     return [Formula.read(text, f"assumption {index}") for index, text in enumerate(texts, 1)]
+
+
+def all_real(formulas: Sequence[Formula], scope: Scope) -> list[str]:
+    """The line that keeps a name such as `i` real, where a file would make it whole."""
+    names = dict.fromkeys(name for formula in formulas for name in formula.not_real_in(scope))
+    return [f"throughout {', '.join(f'{name} : Real' for name in names)}"] if names else []

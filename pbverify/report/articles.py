@@ -16,7 +16,7 @@ from ..checker.session import Session
 from ..kernel import symbols as s
 from ..kernel.terms import Term, subterms
 from ..language.abbreviations import abbreviation, abbreviations
-from ..language.latex import Typesetter, name_of
+from ..language.latex import Typesetter, name_of, statement_of
 from ..language.logic import Assumed, Defined, Fixed, Premise, as_confidence, strip
 from ..language.scope import Claim
 from ..language.syntax import Node
@@ -98,7 +98,12 @@ class Article:
 
 
 def article(session: Session, claim: Claim, result: Result) -> Article:
-    return Article(result, claim, _passages(outline(session, claim), result.problems, 0), _choices(claim))
+    read = as_checked(claim, result)
+    return Article(result, claim, _passages(outline(session, read), result.problems, 0), _choices(read))
+
+
+def as_checked(claim: Claim, result: Result) -> Claim:
+    return claim.widened if claim.widened and result.latex == statement_of(claim.widened) else claim
 
 
 def names_in(note: str) -> list[str]:

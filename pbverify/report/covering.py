@@ -14,6 +14,7 @@ from flint import fmpq
 from ..checker.session import Session
 from ..kernel import symbols as s
 from ..language.blocks import Block
+from ..language.doubts import about_claim
 from ..language.examples import Witness, witness_for
 from ..language.logic import Confidence, as_confidence
 from ..language.modules import Module
@@ -89,7 +90,7 @@ def coverage(
         except Exhausted:
             raise InputError("this world is too large to evaluate", witness.span) from None
         is_refuted = found.exceeds and found.kind != "simulated" and not unmet
-        warnings = (*found.warnings, *(unmet or ())[:1])
+        warnings = (*found.warnings, *(unmet or ())[:1], *about_claim(witness.claim), *witness.warnings)
         return replace(found, statement="refuted" if is_refuted else "undecided", warnings=warnings)
 
 

@@ -68,6 +68,10 @@ def verdict(found: Article) -> str:
     return f"The statement is {result.statement}. {proof}{leans}"
 
 
+def _warnings(found: Article) -> list[str]:
+    return [f"Warning: {warning}." for warning in found.result.warnings]
+
+
 def _kind(found: Article) -> str:
     is_doubtful = found.result.statement in ("refuted", "undecided")
     return (
@@ -131,7 +135,7 @@ def latex(articles: Sequence[Article]) -> str:
         blocks += [rf"\textbf{{{_text(result.title)}.}}"] * bool(result.title)
         blocks += [
             rendered(result.latex, str, _formula),
-            *map(_text, result.notes),
+            *map(_text, [*result.notes, *_warnings(found)]),
             rf"\emph{{{_text(verdict(found))}}}",
         ]
         if found.proof:
@@ -164,7 +168,7 @@ def markdown(articles: Sequence[Article]) -> str:
         blocks.append(
             rendered(result.latex, str, lambda x, display: f"\n\n$${x}$$\n\n" if display else f"${x}$").strip()
         )
-        blocks += [*map(prose, result.notes), f"*{prose(verdict(found))}*"]
+        blocks += [*map(prose, [*result.notes, *_warnings(found)]), f"*{prose(verdict(found))}*"]
         blocks += ["**Proof.**" if result.derivation == "valid" else "**Attempted proof.**"] * bool(found.proof)
         blocks += [*_markdown_steps(found.proof, ""), *map(prose, _counterexample(found))]
     return "\n\n".join(blocks) + "\n"

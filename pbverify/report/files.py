@@ -15,7 +15,7 @@ from ..language.modules import deep_recursion, path_from
 from ..language.source import InputError
 from ..reference.examples import DIGITS
 from ..search.options import Search
-from .articles import Article, article
+from .articles import Article, article, as_checked
 from .exports import latex
 from .markdown import markdown
 from .verification import FORMAT_VERSION, Verification, open_session
@@ -47,7 +47,7 @@ def articles_of(verification: Verification) -> list[Article]:
         ):
             place = claim.span.source.name, claim.span.line
             result = session.result(claim, plan=None) if session.is_axiom(claim) else results.get(place)
-            if result and (result.name, result.latex) != (claim.name, statement_of(claim)):
+            if result and (result.name, result.latex) != (claim.name, statement_of(as_checked(claim, result))):
                 raise InputError("the file has changed since it was checked", claim.span)
             articles += [article(session, claim, result)] if result else []
         return articles

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 from ..checker.analysis.settings import Workshop
@@ -15,14 +17,13 @@ from ..kernel.terms import Term, variable
 from ..kernel.types import BOOL, NAT, REAL
 from ..language.elaborate import UnknownName, elaborate
 from ..language.formulas import Formula
-from ..language.logic import binders_in
 from ..language.modules import Module, path_from
 from ..language.printer import Printer
-from ..language.scope import Claim
+from ..language.scope import Claim, Scope
 from ..language.source import InputError
 from ..screening.batches import Unsupported
 from ..search.options import FOR_A_FORMULA, Search
-from .answers import Answer, answer, read_assumptions
+from .answers import Answer, all_real, answer, read_assumptions
 from .proving import vacuity
 from .verification import interruptible, open_session
 from .writing import PathLike
@@ -48,8 +49,9 @@ def judge(
         guards = "".join(f"({each.text(_SPELLED_OUT)}) implies " for each in inner)
         event = f"{guards}R(Q) <= {bound.text(_SPELLED_OUT)}"
         formulas[f"  with probability 1 - delta over S, for all Q << P: {event}"] = bound
-        statement = [*_OPENING, *formulas]
         modules = [*session.loader.load_all(), *(session.loader.load_all(using) if using else [])]
+        usual = reduce(Scope.merged, [module.exports for module in modules])
+        statement = [*all_real([bound, *assumptions], usual), *_OPENING, *formulas]
         header, claim = _stated(session, statement, [], None)
         session.deadline = session.clock() + ATTEMPT_SECONDS
         tried = []
@@ -63,7 +65,12 @@ def judge(
                     choices = tuple(_settings(relaxation))
                     found_answer = answer(found[1], found[0], proof, formulas)
                     warnings = _vacuity(session, assumptions) if assumptions else []
-                    return replace(found_answer, bound=relaxation.bound.name, choices=choices, warnings=tuple(warnings))
+                    return replace(
+                        found_answer,
+                        bound=relaxation.bound.name,
+                        choices=choices,
+                        warnings=(*found_answer.warnings, *warnings),
+                    )
                 tried.append(f"`{relaxation.bound.name}`")
                 if seconds < ATTEMPT_SECONDS and session.deadline < session.clock() < deadline:
                     turns.append((ATTEMPT_SECONDS, (module, relaxation, proof)))
@@ -71,12 +78,14 @@ def judge(
             return answer(session.unfinished(claim), header, [], formulas)
         found_answer = answer(interruptible(session, claim, FOR_A_FORMULA), header, [], formulas)
         hint = f"numerically it follows from {' and from '.join(dict.fromkeys(tried))}, but no proof of that was found"
-        return replace(found_answer, warnings=(hint,) if tried and not found_answer.witness else ())
+        hints = [hint] if tried and not found_answer.witness else []
+        return replace(found_answer, warnings=(*found_answer.warnings, *hints))
 
 
 def _sorted_out(session: Session, bound: Formula, assumptions: list[Formula]) -> tuple[list[Formula], list[Formula]]:
     """The assumptions on n and delta, and those on the posterior. An error points into the user's own text."""
     scope = session.loader.prelude().scope.bind_variables(variable(name, type_) for name, type_ in _NAMES.items())
+    scope = replace(scope, usual_types={}, reserved=frozenset([*_NAMES, "Q", "P", "S", "D", "loss"]))
     terms = {}
     for formula in [bound, *assumptions]:
         try:
@@ -84,16 +93,12 @@ def _sorted_out(session: Session, bound: Formula, assumptions: list[Formula]) ->
         except InputError as error:
             names_are = "the formula is over the numbers Rhat, KL, n and delta"
             hint = (
-                names_are if isinstance(error, UnknownName) or "`KL`" in error.cause or "`Rhat`" in error.cause else ""
+                names_are if isinstance(error, UnknownName) or re.search("`(KL|Rhat)`(?! already)", error.cause) else ""
             )
             hint = "give only the right side of the bound" if formula is bound and "Bool" in error.cause else hint
             raise InputError(f"{error.cause}{'; ' * bool(hint)}{hint}", error.span) from None
-        if taken := sorted(binders_in(terms[formula]).keys() & {*_NAMES, "Q", "P", "S", "D", "loss"}):
-            raise formula.node.error(
-                f"`{taken[0]}` already has a meaning in a bound; give the bound variable another name"
-            )
     ordered = sorted(assumptions, key=lambda formula: session.domains.obligation(terms[formula]).size)
-    inner = [formula for formula in ordered if any(free.name in _SPELLED_OUT for free in terms[formula].free)]
+    inner = [formula for formula in ordered if any(name.value in _SPELLED_OUT for name in formula.names)]
     return [formula for formula in ordered if formula not in inner], inner
 
 
@@ -164,4 +169,13 @@ def _settings(relaxation: Relaxation) -> list[str]:
 
 def _vacuity(session: Session, assumptions: list[Formula]) -> list[str]:
     numbers = "  fix n : Nat, n >= 1, 0 < delta < 1, 0 <= Rhat <= 1, KL : Real, KL >= 0"
-    return vacuity(session, ["theorem bound", numbers, *[f"  assume {each.text()}" for each in assumptions], "  false"])
+    return vacuity(
+        session,
+        [
+            *all_real(assumptions, session.loader.prelude().scope),
+            "theorem bound",
+            numbers,
+            *[f"  assume {each.text()}" for each in assumptions],
+            "  false",
+        ],
+    )

@@ -124,7 +124,9 @@ def _findings(verification: Verification) -> Iterator[str]:
     figures.sort(key=lambda figure: figure.verdict == "correct")
     problems = [problem for example in verification.examples for problem in example.problems]
     yield "## Findings"
-    if not (faulted or figures or problems):
+    warned: list[Result | WorkedExample] = [*verification.results, *verification.examples]
+    warnings = [f"- Warning on {code(item.name)}: {prose(text)}." for item in warned for text in item.warnings]
+    if not (faulted or figures or problems or warnings):
         yield "None."
     if faulted:
         yield _table(
@@ -133,6 +135,8 @@ def _findings(verification: Verification) -> Iterator[str]:
         )
     if figures:
         yield "\n".join(f"- {code(f.example)}, {code(f.name)}: {prose(figure_finding(f))}." for f in figures)
+    if warnings:
+        yield "\n".join(warnings)
     for problem in problems:
         yield from _problem(problem)
     for result in faulted:

@@ -14,7 +14,7 @@ from ..language.formulas import Formula
 from ..language.logic import in_order
 from ..language.syntax import Node
 from ..search.options import FOR_A_STEP, FOR_NUMBERS, Search
-from .answers import Answer, answer, read_assumptions
+from .answers import Answer, all_real, answer, read_assumptions
 from .verification import interruptible, open_session
 
 PROOF_SECONDS = 5.0
@@ -31,9 +31,8 @@ def prove(claim: str, assume: Sequence[str] | str = (), search: Search | None = 
         assumptions.sort(key=lambda formula: session.domains.obligation(terms[formula]).size)
         variables = [x.name for x in in_order({free for term in terms.values() for free in term.free})]
         formulas = {f"  assume {formula.text()}": formula for formula in assumptions} | {f"  {goal.text()}": goal}
-        opening = ["theorem claim", *[f"  fix {', '.join(variables)} : Real"] * bool(variables)]
-        if {"i", "j"} & {name.rstrip("0123456789'") for name in variables}:  # their usual type would split the list
-            opening[1:] = [f"  fix {name} : Real" for name in variables]
+        opening = [*all_real(list(terms), session.loader.prelude().scope), "theorem claim"]
+        opening += [f"  fix {', '.join(variables)} : Real"] if variables else []
         header = [*opening, *formulas]
         (stated,) = session.loader.load_text("\n".join([*header, *_PROOF]), "claim").claims
         session.deadline = session.clock() + max(PROOF_SECONDS, session.search.budget or 0)
@@ -41,7 +40,7 @@ def prove(claim: str, assume: Sequence[str] | str = (), search: Search | None = 
         warnings = [f"`{name}` is a variable here; {_CONSTANTS[name]}" for name in variables if name in _CONSTANTS]
         if found.ok and assumptions:
             warnings += vacuity(session, [*header[:-1], "  false"])
-        return replace(found, warnings=tuple(warnings))
+        return replace(found, warnings=(*found.warnings, *warnings))
 
 
 def vacuity(session: Session, lines: Sequence[str]) -> list[str]:
@@ -58,7 +57,7 @@ def vacuity(session: Session, lines: Sequence[str]) -> list[str]:
 
 def _elaborate(session: Session, formulas: Sequence[Formula]) -> dict[Formula, Term]:
     """Here, and not in the file, so that an error points into the user's own text."""
-    scope = session.loader.prelude().scope
+    scope = replace(session.loader.prelude().scope, usual_types={})
     names = [name.value for formula in formulas for name in formula.names]
     functions = ("log", "exp", "sqrt", "abs", "min", "max", "kl", "true", "false")
     scope = scope.bind_variables(variable(name, REAL) for name in dict.fromkeys(names) if name not in functions)

@@ -46,8 +46,10 @@ def summary(
     for file, results in groupby(verification.results, key=lambda result: result.file):
         yield _text(file, "bold")
         listed = list(results)
-        plain = [r for r in listed if r.kind == "lemma" and r.statement == "proved" and r.as_expected and not verbose]
-        plain = plain if len(plain) > _LEMMAS_LISTED else []
+        plain = [
+            r for r in listed if r.kind == "lemma" and r.statement == "proved" and r.as_expected and not r.warnings
+        ]
+        plain = plain if len(plain) > _LEMMAS_LISTED and not verbose else []
         if plain:
             yield _verdict_line("proved", f"{len(plain)} lemmas")
         for result in [result for result in listed if result not in plain]:
@@ -71,6 +73,8 @@ def summary(
         yield Text("Interrupted: the rest was not checked.", "bold red")
     elif not verification.ok:
         yield Text("There are findings: see above.", "bold red")
+    elif verification.has_warnings:
+        yield Text("There are warnings: see above. `--strict` makes them findings.", "bold yellow")
     elif expected and not verification.exercises:
         yield Text("Everything is as the files expect.", "bold green")
 
@@ -94,6 +98,7 @@ def answer(found: Answer, show: bool, saved: Sequence[str]) -> Iterator[Renderab
     elif found.search:
         yield _indented(found.search.summary)
     yield from (_indented(f"Warning: {warning}.", "yellow") for warning in found.warnings)
+    yield _indented("\n".join(["Read as:", *[f"  {line}" for line in found.text]]), "cyan")
     if show and found.proof:
         yield from [Text(), _text(found.source, "cyan"), Text("Its last step:")] if found.bound else [Text()]
         yield _text("\n".join(found.proof))
@@ -177,7 +182,7 @@ def _result(result: Result, verbose: bool) -> Iterator[RenderableType]:
     if result.expected:
         details.append("as expected" if result.as_expected else f"but the file expects {', '.join(result.expected)}")
     yield _verdict_line(result.statement, result.name, f"  [{'; '.join(details)}]" if details else "")
-    if verbose:
+    if verbose or result.warnings:
         yield _indented("\n".join(result.text), "cyan")
     if leans_on := [name for name in dict.fromkeys([*result.assumes, *result.cites]) if name != result.name]:
         yield _indented(f"rests on {', '.join(leans_on)}")
@@ -224,6 +229,7 @@ def _example(example: WorkedExample, verbose: bool) -> Iterator[RenderableType]:
     worst = next((verdict for verdict in ("wrong", "misrounded", "undecided") if verdict in verdicts), "correct")
     correct = sum(figure.verdict == "correct" for figure in example.figures)
     yield _verdict_line(worst, example.name, f"  [{correct} of {len(example.figures)} figures]" * bool(example.figures))
+    yield from (_indented(f"Warning: {warning}.", "yellow") for warning in example.warnings)
     for figure in example.figures:
         if verbose or figure.verdict != "correct" or figure.remarks or not figure.as_expected:
             note = f" [the file expects {figure.expected}]" if figure.expected else ""

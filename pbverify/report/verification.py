@@ -46,6 +46,7 @@ class Verification:
     exercises: tuple[Mark, ...] = ()
     paths: tuple[str, ...] = ()  # what was checked: these, or else `text`, or else the library
     text: tuple[str, str] | None = None  # with its name
+    strict: bool = False  # a warning is a finding
 
     def _repr_latex_(self) -> str:
         return "\n\n".join(result._repr_latex_() for result in self.results if result.kind != "lemma" or self.text)
@@ -63,7 +64,12 @@ class Verification:
             and all(figure.as_expected for figure in self.figures)
             and not any(example.problems for example in self.examples)
             and all(mark.passed for mark in self.exercises)
+            and not (self.strict and self.has_warnings)
         )
+
+    @property
+    def has_warnings(self) -> bool:
+        return any(result.warnings for result in self.results) or any(example.warnings for example in self.examples)
 
     def __getitem__(self, name: str) -> Result:
         return {result.name: result for result in self.results}[name]
@@ -102,11 +108,15 @@ class Derivation:
 
 
 def check(
-    *paths: PathLike, progress: Progress | None = None, search: Search | None = None, hints: int = 1
+    *paths: PathLike,
+    progress: Progress | None = None,
+    search: Search | None = None,
+    hints: int = 1,
+    strict: bool = False,
 ) -> Verification:
     """Check `.proof` files, and folders of them. With no path, check the shipped library.
 
-    An exercise is marked, and if it does not pass it gets that many `hints`.
+    An exercise is marked, and if it does not pass it gets that many `hints`. With `strict`, a warning is a finding.
     Ctrl-C ends the check, which then returns what it has. Raises `InputError` if a file cannot be read or understood.
     """
     with open_session(search) as session:
@@ -120,14 +130,18 @@ def check(
         except KeyboardInterrupt:
             return Verification(tuple(r for c, r in known.items() if not session.is_axiom(c)), (), (), interrupted=True)
         return replace(
-            _verify(session, modules, progress, known, hints), paths=tuple(os.fspath(path) for path in paths)
+            _verify(session, modules, progress, known, hints),
+            paths=tuple(os.fspath(path) for path in paths),
+            strict=strict,
         )
 
 
-def check_text(text: str, name: str = "<text>", search: Search | None = None) -> Verification:
+def check_text(text: str, name: str = "<text>", search: Search | None = None, strict: bool = False) -> Verification:
     """Check the text of one `.proof` file. It can `use` the library."""
     with open_session(search) as session:
-        return replace(_verify(session, [session.loader.load_text(text, name)], None, {}, 1), text=(text, name))
+        return replace(
+            _verify(session, [session.loader.load_text(text, name)], None, {}, 1), text=(text, name), strict=strict
+        )
 
 
 def derive(name: str, *paths: PathLike) -> Derivation:
@@ -215,7 +229,8 @@ def _check_all(
                 axioms.append(Axiom(item.name, item.title, verdict_on(item).text))
             else:
                 result = verdict_on(item)
-                if not item.shipped and result.statement in ("proved", "conditional") and is_vacuous(session, item):
+                is_own_and_holds = not item.shipped and result.statement in ("proved", "conditional")
+                if is_own_and_holds and is_vacuous(session, session.as_read(item)):
                     result = replace(result, warnings=(*result.warnings, WARNING))
                 results.append(result)
         except TooLarge as error:
