@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from .reference.arguments import ArgumentError
     from .reference.audits.audit import Audit, audit
     from .reference.certificates.certify import Certificate, certify
-    from .reference.conformance.run import Conformance, Finding, conform
+    from .reference.conformance.findings import Conformance, Finding
+    from .reference.conformance.run import conform
     from .reference.continuous import NotNormalisable, Tilt, continuous_tilt
     from .reference.distributions import conditioned_prior, divergence, gaussian_kl, gibbs_posterior, log_partition
     from .reference.examples import Figure
@@ -67,7 +68,8 @@ _EXPORTS = {
     "reference.arguments": "ArgumentError",
     "reference.audits.audit": "Audit audit",
     "reference.certificates.certify": "Certificate certify",
-    "reference.conformance.run": "Conformance Finding conform",
+    "reference.conformance.findings": "Conformance Finding",
+    "reference.conformance.run": "conform",
     "reference.continuous": "NotNormalisable Tilt continuous_tilt",
     "reference.distributions": "conditioned_prior divergence gaussian_kl gibbs_posterior log_partition",
     "reference.examples": "Figure",

@@ -9,7 +9,9 @@ from typing import Any
 from hypothesis import strategies as st
 
 from .reference.arguments import BUDGET, CONFIDENCE, MASS, POSITIVE, PROBABILITY, SIZE, Range
-from .reference.conformance.run import Conformance, conform, make_grader
+from .reference.conformance.findings import Conformance
+from .reference.conformance.grading import make_grader
+from .reference.conformance.run import conform
 from .reference.values import function as _find_function
 from .reference.vectors.inputs import is_valid
 

@@ -1,13 +1,14 @@
 """The commands for reference values."""
 
-from typing import Annotated
+import ast
+from typing import Annotated, Any
 
 import typer
 
 import pbverify
 
 from ..language.source import InputError
-from .output import AsJson, finish, refusing_bad_input, settings, showing_progress
+from .output import AsJson, finish, refusing_bad_input, settings, showing_a_bar, showing_progress
 
 app = typer.Typer()
 
@@ -80,20 +81,37 @@ def conform(
     tolerance: Annotated[
         float | None, typer.Option(help="The relative error that is slight: 1e-9, or 1e-5 with --float32.")
     ] = None,
-    strict: Annotated[bool, typer.Option("--strict", help="Make no allowance for rounding near 0.")] = False,
-    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="A longer call is a hang.")] = 2,
+    strict: Annotated[bool, typer.Option("--strict", help="Make no allowance for rounding or for a solver.")] = False,
+    timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="A longer call is a hang. By default it adapts.")
+    ] = None,
     args: Annotated[str, typer.Option(help="Its order, as 'c,q', or its keywords, as 'error=q,budget=c'.")] = "",
     fix: Annotated[
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="An argument that it has built in.")
     ] = None,
     float32: Annotated[bool, typer.Option("--float32", help="It works in single precision.")] = False,
     accuracy: Annotated[bool, typer.Option("--accuracy", help="It takes and gives accuracies, not errors.")] = False,
+    python: Annotated[str | None, typer.Option(metavar="PATH", help="The interpreter of another environment.")] = None,
+    passed: Annotated[
+        list[str] | None, typer.Option("--pass", metavar="KEY=VALUE", help="A constant argument.")
+    ] = None,
+    pick: Annotated[str | None, typer.Option(metavar="INDEX", help="One entry of what it returns, from 0.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Run someone's implementation over the vectors in a child process, and grade it."""
-    with refusing_bad_input(as_json):
+    with refusing_bad_input(as_json), showing_a_bar() as progress:
+        constants = {key: _literal(text) for key, text in settings(passed or [], "--pass").items()}
         found = pbverify.conform(
             name, target, command=command, tolerance=tolerance, strict=strict, timeout=timeout, args=args,
-            fix=settings(fix or [], "--fix"), float32=float32, accuracy=accuracy,
+            fix=settings(fix or [], "--fix"), float32=float32, accuracy=accuracy, python=python, constants=constants,
+            pick=None if pick is None else _literal(pick), progress=progress,
         )  # fmt: skip
     finish(found.to_json() if as_json else str(found), found.ok)
+
+
+def _literal(text: str) -> Any:
+    """As Python would read it, such as `1e-9` or `True`; and otherwise the text."""
+    try:
+        return ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
+    except (ValueError, SyntaxError, TypeError, RecursionError):
+        return text

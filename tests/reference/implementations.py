@@ -4,7 +4,7 @@ import math
 import os
 
 import numpy as np
-from scipy import special, stats
+from scipy import optimize, special, stats
 
 
 def kl(q, p):
@@ -160,3 +160,19 @@ def overwrites_a_list(Q, P):
 def overwrites_a_number(risk, divergence, n, delta):
     divergence += math.log(2 * math.sqrt(n) / delta)
     return upper(risk, divergence / n)
+
+
+def by_brentq(q, c):
+    return 1.0 if kl(q, 1 - 1e-15) <= c else optimize.brentq(lambda p: kl(q, p) - c, q, 1 - 1e-15)
+
+
+def both_ends(q, c):
+    return lower(q, c), upper(q, c)
+
+
+def one_end(q, c, side, steps):
+    return upper(q, c, steps) if side == "upper" else lower(q, c)
+
+
+def mostly_coarse(q, c):
+    return 0 if q == 0.99999 else upper(q, c) - 1e-6

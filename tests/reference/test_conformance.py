@@ -1,6 +1,10 @@
 import json
+import os
 import runpy
 import sys
+import time
+import venv
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -8,6 +12,7 @@ from hypothesis import given, settings
 
 import pbverify
 from pbverify import testing
+from pbverify.reference.conformance import pace
 
 FILE = Path(__file__).with_name("implementations.py")
 CODE = runpy.run_path(str(FILE))
@@ -26,12 +31,15 @@ def gross(found):
         ("gaussian_kl", "gaussian", {}), ("gibbs_posterior", "gibbs", {}),
         ("kl_inverse_upper", "swapped", {"args": "c,q"}), ("kl_inverse_upper", "of_accuracy", {"accuracy": True}),
         ("kl_inverse_upper", "by_keyword", {"args": "error=q, budget=c"}),
+        ("kl_inverse_upper", "by_brentq", {}), ("kl_inverse_upper", "both_ends", {"pick": 1}),
+        ("kl_inverse_upper", "one_end", {"constants": {"side": "upper", "steps": 99}}),
         ("kl_inverse_upper", "single", {"float32": True}), ("seeger", "built_in_delta", {"fix": {"delta": 0.025}}),
     ],
 )  # fmt: skip
 def test_a_correct_implementation_passes(name, function, options):
     assert testing.assert_conforms(name, CODE[function], timeout=30, **options).vectors > 20
-    assert not options or not pbverify.conform(name, CODE[function]).ok
+    with suppress(pbverify.InputError):  # without its options, its signature may not even fit
+        assert not options or not pbverify.conform(name, CODE[function]).ok
 
 
 @pytest.mark.parametrize(
@@ -111,6 +119,12 @@ def test_a_program_that_speaks_json_lines(answer, kinds):
         (["--command", "./missing"], "cannot run"), ([], "name one thing"),
         (["math:pow", "--args", "q"], "`p` is left"),
         (["math:pow", "--args", "q,x"], "`x` is unknown"), (["math:pow", "--tolerance", "-1"], "--tolerance"),
+        (["math:sqrt"], "called with q, p, but its signature is (x, /): too many positional"),
+        ([f"{FILE}:one_end"], "missing a required argument: 'side'"),
+        ([f"{FILE}:both_ends"], "it returns 2 numbers; choose one with --pick"),
+        ([f"{FILE}:both_ends", "--pick", "2"], "no entry 2"),
+        (["math:pow", "--python", "./missing"], "--python: cannot"),
+        (["--command", r"C:\tools\new.exe --fast"], r"cannot run `C:\tools\new.exe`"),
     ],
 )  # fmt: skip
 def test_bad_usage(run, words, message):
@@ -134,3 +148,56 @@ def test_a_failed_assertion_shows_the_findings():
 def test_a_bound_may_be_clipped_at_one():
     assert pbverify.conform("catoni", lambda *args: min(1, CODE["catoni"](*args))).ok
     assert not pbverify.conform("kl", lambda q, p: min(1, CODE["kl"](q, p))).ok
+
+
+def test_the_worst_case_leads_and_ordinary_inputs_are_summed_up_apart():
+    found = pbverify.conform("kl_inverse_upper", CODE["mostly_coarse"])
+    first = found.to_json()["findings"][0]
+    assert (first["worst"]["got"], first["worst"]["error"], first["got"]) == ("0.0", "1", "0.0")
+    assert (found.ordinary.largest_error, found.edges.largest_error) == ("1e-06", "1")
+    assert str(found).split("\n\n")[1].startswith("gross unsafe") and "Ordinary inputs: " in str(found)
+
+
+def test_a_solvers_tolerance_is_slight_only_where_there_is_something_to_solve():
+    assert not pbverify.conform("kl_inverse_upper", CODE["by_brentq"], strict=True).ok
+    assert not pbverify.conform("kl_inverse_upper", lambda q, c: CODE["upper"](q, c) + 1e-10).ok
+    assert not pbverify.conform("kl", lambda q, p: CODE["kl"](q, p) + 1e-12).ok
+
+
+def test_a_slow_function_is_waited_for_until_its_fault_is_found(monkeypatch):
+    monkeypatch.setattr(pace, "_LEAST_WAIT", 0.01)
+    monkeypatch.setattr(pace, "_SECONDS_WITH_A_FAULT", 0.3)
+    found = pbverify.conform("binomial_upper", lambda *args: time.sleep(0.1) or CODE["inverts_the_pmf"](*args))
+    assert list(gross(found)) == ["unsafe"] and found.skipped and "it is slow" in found.notes[0]
+
+
+@pytest.mark.parametrize("package", [["__init__.py"], []])
+def test_a_file_in_a_package_in_an_environment_without_pbverify(run, package):
+    venv.create("env", symlinks=True)
+    Path("src/pkg").mkdir(parents=True)
+    files = {
+        "terms.py": "two = 2",
+        "run.py": "from .terms import two\ndef f(x, name, scale): return {name: two * scale * x}",
+    }
+    for name, text in (files | dict.fromkeys(package, "")).items():
+        Path("src/pkg", name).write_text(text)
+    options = ["--python", "env", "--pass", "name=vote", "--pass", "scale=1.0", "--pick", "vote"]
+    done = run("conform", "vote_factor_two", "src/pkg/run.py:f", *options)
+    assert done.exit_code == 0 and "__pycache__" not in os.listdir("src/pkg"), done.stderr
+
+
+SMALL_TORCH = """
+float32 = float64 = bool = None
+class tensor:
+    def __init__(self, x, dtype=None): self.x = x
+    def mul(self, y): return tensor(self.x * y)
+    def tolist(self): return self.x
+"""
+
+
+def test_a_function_of_tensors(run):
+    """A stand-in with torch's interface, since torch itself is too large to install for one test."""
+    Path("torch.py").write_text(SMALL_TORCH)
+    Path("mine.py").write_text("import torch\ndef twice(x):\n    return x.mul(2)\n")
+    done = run("conform", "vote_factor_two", "mine.py:twice")
+    assert done.exit_code == 0 and "passed as torch tensors" in done.stdout

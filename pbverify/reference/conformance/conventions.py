@@ -22,10 +22,19 @@ class Conventions:
     fixed: Mapping[str, float]
     float32: bool
     accuracy: bool
+    constants: Mapping[str, Any]  # further keyword arguments
+    pick: int | str | None
 
     @classmethod
     def read(
-        cls, function: Function, args: str | Sequence[str], fix: Mapping[str, Any], float32: bool, accuracy: bool
+        cls,
+        function: Function,
+        args: str | Sequence[str],
+        fix: Mapping[str, Any],
+        float32: bool,
+        accuracy: bool,
+        constants: Mapping[str, Any],
+        pick: int | str | None,
     ) -> Conventions:
         names, takes = function.arguments, f"`{function.name}` takes {', '.join(function.arguments)}"
         items = (args.split(",") if args and isinstance(args, str) else args) or [n for n in names if n not in fix]
@@ -40,7 +49,10 @@ class Conventions:
             raise InputError(f"`{lists[0]}` is a list, and only a number can be fixed", "--fix")
         if accuracy and (function.name == "kl" or next(iter(names)) not in _ERRORS):
             raise InputError(f"`{function.name}` does not turn one error rate into another", "--accuracy")
-        return cls(function, order, {n: float(read(n, x, names[n], [])) for n, x in fix.items()}, float32, accuracy)
+        if taken := [name for name in constants if name in [theirs or ours for theirs, ours in order]]:
+            raise InputError(f"`{taken[0]}` comes from the vectors; for a value that is built in, use --fix", "--pass")
+        fixed = {name: float(read(name, x, names[name], [])) for name, x in fix.items()}
+        return cls(function, order, fixed, float32, accuracy, constants, pick)
 
     def inputs(self) -> Iterator[Input]:
         """The vectors, moved to the nearest inputs that the implementation can be given exactly."""
@@ -56,7 +68,7 @@ class Conventions:
                 seen.add(moved.id)
                 yield moved
 
-    def request(self, item: Input, probe: bool) -> dict[str, Any]:
+    def request(self, item: Input, is_first: bool, probe: bool, form: str | None) -> dict[str, Any]:
         given = dict(item.arguments)
         if self.accuracy:
             first = next(iter(given))
@@ -67,7 +79,11 @@ class Conventions:
             "names": [theirs or ours for theirs, ours in self.order],
             "keywords": [theirs for theirs, _ in self.order],
             "float32": self.float32,
+            "constants": dict(self.constants),
+            "pick": self.pick,
+            "first": is_first,
             "probe": probe,
+            "form": form,
         }
 
     def result(self, got: float) -> float:

@@ -6,6 +6,7 @@ import json
 import math
 import os
 import queue
+import re
 import shlex
 import signal
 import subprocess
@@ -17,41 +18,59 @@ from contextlib import suppress
 from typing import IO, Any, NoReturn
 
 from ...language.source import InputError
-from .calling import Reply, call
+from .calling import Caller
+
+Reply = dict[str, Any]  # as a `Caller` gives it, or else with `hang`
 
 _LONGEST_REPLY = 1_000_000
 _SECONDS_TO_IMPORT = 120
-_FIRST_CALL = 5  # times the usual limit, since a program may have to start or to compile
+_FIRST_CALL, _SECONDS_TO_START = 5, 40  # a program may have to compile: it gets 5 times the wait, up to 40 s more
+# Outside quotes, a backslash before a letter is part of a Windows path. Before a space or a quote it is an escape.
+_QUOTED_OR_BACKSLASHES = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|(\\+)(?=[\w.])|\\.""")
 
 
 class Program:
     """Sends one line and waits for one. After a hang or a crash, the program is started again."""
 
-    def __init__(self, command: Sequence[str], timeout: float) -> None:
-        self._command, self._timeout = command, timeout
+    def __init__(self, command: Sequence[str], option: str = "--command") -> None:
+        self._command, self._option = command, option
         self._process: subprocess.Popen[bytes] | None = None
         self._has_answered = False
 
     @classmethod
-    def of(cls, command: str | Sequence[str], timeout: float) -> Program:
+    def of(cls, command: str | Sequence[str]) -> Program:
         try:
-            words = shlex.split(command) if isinstance(command, str) else command
+            words = _words(command) if isinstance(command, str) else command
         except ValueError as error:
             raise InputError(str(error).lower(), "--command") from None
         if not words:
             raise InputError("this is empty", "--command")
-        return cls(words, timeout)
+        return cls(words)
 
-    def ask(self, request: dict[str, Any]) -> Reply:
-        is_new = self._process is None
-        pipe = (self._process or self._start()).stdin
+    def start(self) -> subprocess.Popen[bytes]:
+        return self._process or self._start()
+
+    def ask(self, request: dict[str, Any], seconds: float) -> Reply:
+        pipe = self.start().stdin
         assert pipe
         with suppress(OSError):  # if it has ended, the reader says so
             pipe.write(json.dumps(self._spelled(request)).encode() + b"\n")
             pipe.flush()
-        reply = self._receive(self._timeout * (_FIRST_CALL if is_new and not self._has_answered else 1))
+        reply = self._receive(
+            seconds if self._has_answered else min(seconds * _FIRST_CALL, seconds + _SECONDS_TO_START)
+        )
         self._has_answered |= self._process is not None
-        return reply
+        return self._picked(reply, request)
+
+    def _picked(self, reply: Reply, request: dict[str, Any]) -> Reply:
+        if request["pick"] is None or "value" not in reply:
+            return reply
+        try:
+            return {"value": reply["value"][request["pick"]]}
+        except (LookupError, TypeError):
+            return {
+                "misfit" if request["first"] else "error": f"it answers {reply['value']}, with no such entry for --pick"
+            }
 
     def close(self) -> None:
         process, self._process = self._process, None
@@ -72,7 +91,12 @@ class Program:
             return x if math.isfinite(x) else "NaN" if x != x else "Infinity"
 
         args = spell(request["args"])
-        return {"id": request["id"], "args": args, **dict(zip(request["names"], args, strict=True))}
+        return {
+            "id": request["id"],
+            "args": args,
+            **request["constants"],
+            **dict(zip(request["names"], args, strict=True)),
+        }
 
     def _start(self) -> subprocess.Popen[bytes]:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
@@ -86,7 +110,7 @@ class Program:
             )
         except OSError as error:
             self._errors.close()
-            raise InputError(f"cannot run `{self._command[0]}`: {error.strerror}", "--command") from None
+            raise InputError(f"cannot run `{self._command[0]}`: {error.strerror}", self._option) from None
         self._lines: queue.Queue[bytes] = queue.Queue()
         threading.Thread(target=_read_lines, args=(self._process.stdout, self._lines), daemon=True).start()
         return self._process
@@ -113,21 +137,31 @@ class Program:
 
 
 class PythonChild(Program):
-    def __init__(self, target: str, timeout: float) -> None:
+    def __init__(self, target: str, python: str | os.PathLike[str] | None) -> None:
         if not all(target.rpartition(":")):
             raise InputError("name a function as `file.py:function` or `module:function`", target)
         if (place := target.rpartition(":")[0]).endswith(".py") and not os.path.isfile(place):
             raise InputError("no such file", place)
-        super().__init__([sys.executable, "-P", "-m", f"{__package__}.child", target], timeout)
+        script = os.path.join(os.path.dirname(__file__), "child.py")
+        super().__init__([_interpreter(python), "-B", script, target], "--python")  # -B: no files in the user's folder
         self._target = target
 
     def _spelled(self, request: dict[str, Any]) -> dict[str, Any]:
+        try:
+            json.dumps(request["constants"])
+        except TypeError as error:
+            raise InputError(f"a child process takes only what JSON can hold: {error}", "--pass") from None
         return request
+
+    def _picked(self, reply: Reply, request: dict[str, Any]) -> Reply:
+        return reply
 
     def _start(self) -> subprocess.Popen[bytes]:
         process, greeting = super()._start(), self._receive(_SECONDS_TO_IMPORT)
         if "value" not in greeting:
-            raise InputError(f"cannot load the function: {greeting.get('error') or greeting['hang']}", self._target)
+            cause = greeting.get("error") or greeting["hang"]
+            advice = "; --python runs it in another environment" if "No module named" in cause else ""
+            raise InputError(f"cannot load the function: {cause}{advice}", self._target)
         return process
 
 
@@ -138,28 +172,44 @@ class _Hang(BaseException):
 class InProcess:
     """For a function that has no name to import. A hang is caught only where there are alarm signals."""
 
-    def __init__(self, function: Callable[..., Any], timeout: float) -> None:
-        self._function, self._timeout = function, timeout
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._caller = Caller(function)
 
-    def ask(self, request: dict[str, Any]) -> Reply:
+    def start(self) -> None:
+        """There is nothing to start."""
+
+    def ask(self, request: dict[str, Any], seconds: float) -> Reply:
         if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
-            return call(self._function, request)
+            return self._caller.call(request)
         import numpy  # noqa: F401  (so that the alarm cannot fall inside its import)
 
         def ring(*_: object) -> NoReturn:
             raise _Hang
 
-        handler, timer = signal.signal(signal.SIGALRM, ring), signal.setitimer(signal.ITIMER_REAL, self._timeout)
+        handler, timer = signal.signal(signal.SIGALRM, ring), signal.setitimer(signal.ITIMER_REAL, seconds)
         try:
-            return call(self._function, request)
+            return self._caller.call(request)
         except _Hang:
-            return {"hang": f"no answer in {self._timeout:g} s"}
+            return {"hang": f"no answer in {seconds:g} s"}
         finally:
             signal.setitimer(signal.ITIMER_REAL, *timer)
             signal.signal(signal.SIGALRM, handler)
 
     def close(self) -> None:
         """There is nothing to stop."""
+
+
+def _words(command: str) -> list[str]:
+    if os.name == "nt":
+        return [word.replace("\0", "\\") for word in shlex.split(command.replace("\\", "\0"))]
+    return shlex.split(_QUOTED_OR_BACKSLASHES.sub(lambda found: 2 * found[1] if found[1] else found[0], command))
+
+
+def _interpreter(python: str | os.PathLike[str] | None) -> str:
+    """It may be given as the folder of its environment."""
+    path = os.path.expanduser(python or sys.executable)
+    inside = [os.path.join(path, name) for name in ("bin/python", "Scripts/python.exe", "python.exe")]
+    return next(filter(os.path.isfile, inside), path)
 
 
 def _read_lines(stream: IO[bytes], lines: queue.Queue[bytes]) -> None:
@@ -180,7 +230,9 @@ def _parse(line: bytes) -> Reply | None:
         reply = json.loads(line)
         if not isinstance(reply, dict):
             return {"value": number(reply)}
-        changed = {key: reply[key] for key in ["overwritten"] if key in reply}
+        changed = {key: reply[key] for key in ("overwritten", "form") if key in reply}
+        if "misfit" in reply:
+            return {"misfit": str(reply["misfit"])}
         if reply.get("error") is not None:
             return {"error": str(reply["error"])} | changed
         return {"value": number(reply["value" if "value" in reply else "result"])} | changed
