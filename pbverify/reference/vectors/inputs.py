@@ -7,7 +7,7 @@ import itertools
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from math import inf, nan
 from typing import Any
 
@@ -187,7 +187,8 @@ def _bound(function: Function, dice: _Dice) -> Iterator[Case]:
             if place and "risk" in function.arguments and flag in ("zero-budget", "large-n"):
                 yield flag, [0, *base[1:place], edge, *base[place + 1 :]]
     if function.relate:  # most of those break a relation, so there are more draws, and the edges are taken together
-        yield from (("ordinary", [dice.pick(values) for values in usual]) for _ in range(8))
+        draws = ([dice.pick(values) for values in usual] for _ in range(200))
+        yield from (("ordinary", case) for case in itertools.islice(filter(partial(is_valid, function), draws), 12))
         shares = [allowed is PROBABILITY for allowed in function.arguments.values()]
         for flag, edge in _BY_RANGE[PROBABILITY][1]:
             yield flag, [edge if is_share else x for x, is_share in zip(base, shares, strict=True)]
