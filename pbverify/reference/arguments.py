@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import combinations
 from numbers import Rational
 from typing import Any
 
@@ -64,15 +65,8 @@ MEANS, DEVIATIONS = (replace(many, in_bulk=True) for many in (REALS, POSITIVES))
 
 def read(name: str, given: Any, allowed: Range, notes: list[str]) -> Exact:
     """`notes` is told of anything that was adjusted."""
-    is_file = isinstance(given, os.PathLike) or (isinstance(given, str) and given.startswith("@"))
     if not allowed.many:
-        if is_file:
-            raise ArgumentError(f"`{name}` is one number, and only a list is read from a file")
         return _within(name, given, allowed)
-    if is_file:
-        from .tables.lists import read_list
-
-        given = read_list(os.path.expanduser(given[1:]) if isinstance(given, str) else given, name, notes)
     if allowed.in_bulk and (floats := _in_bulk(name, given, allowed)) is not None:
         return floats
     items = list(enumerate(items_of(name, given)))
@@ -84,6 +78,32 @@ def read(name: str, given: Any, allowed: Range, notes: list[str]) -> Exact:
         notes.append(f"`{name}` was divided by its sum, which differs from 1 only by the rounding of its floats")
         return tuple(x / total for x in values)
     return values
+
+
+def read_all(given: Mapping[str, Any], ranges: Mapping[str, Range], notes: list[str]) -> list[Exact]:
+    """Lists may come from files. They are paired by position, so those with names must have them in one order."""
+    loaded = {name: _from_file(name, given[name], allowed, notes) for name, allowed in ranges.items()}
+    named = [(name, names) for name, x in loaded.items() if ranges[name].many and (names := _names_in(x))]
+    for (first, ours), (second, theirs) in combinations(named, 2):
+        if ours != theirs and sorted(ours) == sorted(theirs):
+            raise ArgumentError(f"`{first}` and `{second}` have the same names in another order; sort them alike")
+    return [read(name, loaded[name], allowed, notes) for name, allowed in ranges.items()]
+
+
+def _from_file(name: str, given: Any, allowed: Range, notes: list[str]) -> Any:
+    if not (isinstance(given, os.PathLike) or (isinstance(given, str) and given.startswith("@"))):
+        return given
+    if not allowed.many:
+        raise ArgumentError(f"`{name}` is one number, and only a list is read from a file")
+    from .tables.lists import read_list
+
+    return read_list(os.path.expanduser(given[1:]) if isinstance(given, str) else given, name, notes)
+
+
+def _names_in(given: Any) -> list[str]:
+    """Of a list from a file, or of a Series."""
+    names = given.names if isinstance(given, list) and hasattr(given, "names") else getattr(given, "index", None)
+    return [] if names is None or callable(names) else list(map(str, names))
 
 
 def read_digits(digits: int) -> int:

@@ -14,7 +14,7 @@ from flint import fmpq
 from ..numerics.arithmetic import ZERO, Arithmetic, Number, Undefined, fraction
 from ..numerics.enclosures import GUARD_DIGITS, Ends, as_decimal, as_float, ends_of, mpmath_ends, narrowed
 from ..numerics.infinite import WithInfinity
-from .arguments import ArgumentError, Exact, Range, read, read_digits, read_number
+from .arguments import ArgumentError, Exact, Range, read_all, read_digits, read_number
 
 FORMAT_VERSION = 1
 
@@ -73,7 +73,7 @@ class Function:
             given[name] = value
         if missing := [name for name in self.arguments if name not in given]:
             raise ArgumentError(f"`{missing[0]}` is missing: {takes}")
-        return [read(name, given[name], allowed, notes) for name, allowed in self.arguments.items()]
+        return read_all(given, self.arguments, notes)
 
     def results(self, numbers: Arithmetic, values: Sequence[Exact]) -> Sequence[Number]:
         found = self.compute(numbers, *values)

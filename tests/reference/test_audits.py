@@ -226,3 +226,15 @@ def test_a_frame():
 def test_inputs_that_no_world_has_are_remarked_on(audit):
     (row,) = audit("gibbs_risk,tandem,mu,reported\n0.400,0.100,0.300,0.10", "vote_cantelli")
     assert "no world has these arguments" in row.remarks[0]
+
+
+def test_a_unit_above_the_header_is_not_dropped(audit):
+    with pytest.raises(pbverify.InputError, match="row 1: it gives a unit above the header"):
+        audit("Error (%),,,,\nrisk,reported,kl,n,delta\n0.50,0.71,10,60000,0.025")
+
+
+def test_a_named_row_is_no_total_and_a_frames_index_holds_columns():
+    columns = {"risk": ["0.010", "0.020", "0.030"], "KL (nats)": [10, 20, 30], "n": [1000, 2000, 3000]}
+    frame = pd.DataFrame({"model": list("ABC"), **columns, "reported": ["0.048", "0.058*", "0.106"]})
+    rows = pbverify.audit(frame.set_index(["model", "n"]), "seeger", constants={"delta": "0.05"}).rows
+    assert [row.reported for row in rows] == ["0.048", "0.058", "0.106"]

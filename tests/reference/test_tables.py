@@ -58,6 +58,9 @@ def read_as(found):
         ("picture,tree\nx.png,1\ny.png,0\n", (2, ["tree"], 0.5)),
         ("image,text\n1,0\n0,0\n", (2, ["image", "text"], 0.25)),
         ('"x"\n"1" 0.25\n"2" 0.75\n', (2, ["x"], 0.5)),
+        ("error (%)\n12,5\n37,5\n", (2, ["error (%)"], 0.25)),
+        (",loss,loss\nmodel,a,b\nexample,,\nx,1,0\ny,1,1\n", (2, ["a", "b"], 0.75)),
+        (FRAME.rename_axis("example").to_latex(longtable=True), (8, ["tree", "net"], 0.375)),
         ("loss\n0,25\n1\n", (2, ["loss"], 0.625)),
         ("Exported,2026\n\ntrees,\na,b\n1,0\n", (1, ["a", "b"], 0.5)),
         ("```csv\nsep=;\na;b;\n0,5;1;\n;;\n```\n", (1, ["a", "b"], 0.75)),
@@ -72,6 +75,9 @@ def test_losses_are_read_as_they_were_meant(file, text, expected):
     ("text", "options", "message"),
     [
         ("pruned 50%\n30\n1\n", {}, r"the loss 30 is not in \[0, 1\].*`\(%\)`"),
+        ("g,id,m\n0,s0,1\n1,s1,1\n", {}, r"column 1 \(`g`\) stands to the left of an index"),
+        ("fold,m\n0,1\n1,1\n", {}, "`fold` looks like no hypothesis"),
+        ("a,b,c\n1,0,1\n", {"regions": [[1, 0, 1]]}, "looks like a mask"),
         ("keep%\n1\n0\n", {}, "could be a unit or not"),
         ('y,a\ncat,cat\ncat,"cat\ndog,cat\n', {"label": "y"}, "row 3: a quotation mark is left open"),
         ('y,a\ncat,"cat\ndog,dog"\ncat,cat\n', {"label": "y"}, "row 2, column 2 .*several lines"),
@@ -165,6 +171,17 @@ def test_text_is_limited_after_it_is_unpacked(file, monkeypatch):
         pbverify.certify(file(gzip.compress(b"1\n" * 600)))
 
 
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("a,b,All\n1,0,0.5\n0,0,0\n1,1,1\n", "`All` is counted as a hypothesis"),
+        ("g,g\n0,1\n1,1\n", "some names repeat"),
+    ],
+)
+def test_what_may_be_a_margin_or_a_second_header_gets_a_note(file, text, note):
+    assert note in pbverify.certify(file(text)).notes[0]
+
+
 def test_a_class_may_be_named_na(file):
     found = pbverify.certify(file("y,a\nNA,NA\nEU,NA\nEU,EU\n"), label="y")
     assert found.errors == (1,) and "`NA` is read as the name of a class" in found.notes[0]
@@ -243,6 +260,8 @@ def test_labels_in_memory(file):
         (VOTES, {"label": "y"}),
         (VOTES.astype("string"), {"label": "y", "ignore": ["id"]}),
         (VOTES.drop(columns="id") == "a", {"label": "y"}),
+        (VOTES, {"label": VOTES["y"]}),
+        (VOTES, {"label": list(VOTES["y"])}),
         (predictions, {"label": VOTES["y"].set_axis(VOTES["id"])}),
         (file(predictions.to_csv(index=False)), {"label": VOTES["y"]}),
         (VOTES.to_numpy(), {"label": 1, "ignore": [0]}),
@@ -258,6 +277,7 @@ def test_labels_in_memory(file):
         (VOTES.drop(columns="id").shift(), {"label": "y"}, "the cell is empty"),
         (VOTES[["tree"]], {"label": VOTES["y"].sort_values()}, "in another order"),
         ({"a": FRAME["tree"], "b": FRAME["net"].sort_values()}, {}, "in another order"),
+        (FRAME.T, {"label": FRAME["net"][::-1], "transpose": True}, "in another order"),
         ({"a": [0, 1], "b": [1]}, {}, "`a` has 2 rows, and `b` has 1"),
         (np.ma.masked_equal([0, 1], 0), {}, "masked"),
     ],

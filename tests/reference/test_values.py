@@ -12,6 +12,7 @@ from pathlib import Path
 
 import mpmath
 import numpy as np
+import pandas as pd
 import pytest
 from flint import ctx
 from hypothesis import given, settings
@@ -334,3 +335,20 @@ def test_the_hoeffding_bentkus_bound_is_where_its_p_value_is_delta(risk, n, delt
 def test_a_float_just_above_a_count_is_remarked_on():
     assert "ceiling is one more" in pbverify.hoeffding_bentkus(0.1, 1000, 0.1).notes[0]
     assert not pbverify.hoeffding_bentkus("0.1", 1000, 0.1).notes
+
+
+def test_a_column_of_decimal_commas(tmp_path):
+    (path := tmp_path / "m.csv").write_text("mean\n-1,5\n2,5\n")
+    assert pbverify.gaussian_kl(path, 1, 0, 1).exact == Fraction(17, 4)
+    path.write_text("mean\n1,5\n2,5\n")
+    with pytest.raises(pbverify.InputError, match="could part two columns"):
+        pbverify.gaussian_kl(path, 1, 0, 1)
+
+
+def test_named_lists_in_different_orders_are_not_paired(tmp_path):
+    masses = pd.Series({"a": 0.75, "b": 0.25})
+    masses[::-1].to_csv(path := tmp_path / "p.csv")
+    for other in (masses[::-1], path):
+        with pytest.raises(pbverify.ArgumentError, match="the same names in another order"):
+            pbverify.divergence(masses, other)
+    assert pbverify.divergence(masses[::-1], path).exact == 0

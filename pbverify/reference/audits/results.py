@@ -71,6 +71,7 @@ def read_results(
     has_units = len(places) > 1 and not re.search(r"\d|nan", top, re.IGNORECASE)
     if has_units and "%" in top:
         raise sheet.error("this looks like a row of units; put `(%)` in the header instead", rows[0].line)
+    _refuse_a_unit_above(sheet, places)
     for place in [place for place in places.values() if percent_in(sheet.name(place)) == "name"]:
         sheet.notes.append(f"the % in {sheet.place(place)} is read as part of its name; `(%)` would make it a unit")
     results = []
@@ -87,6 +88,17 @@ def read_results(
     return Results(sheet, places, results, passed_over)
 
 
+def _refuse_a_unit_above(sheet: Sheet, places: Mapping[str, int]) -> None:
+    """Nothing says which columns it covers."""
+    if any("%" in sheet.name(place) + sheet.head[0].cells[place] for place in places.values()):
+        return
+    for row in [row for row in sheet.titles if any(percent_in(cell) == "unit" for cell in row.cells)]:
+        advice = "put `(%)` in the name of each column that holds percentages"
+        if len(row.cells) > 1 and not row.is_comment:
+            raise sheet.error(f"it gives a unit above the header; {advice}", row.line)
+        sheet.notes.append(f"the % in row {row.line} is not applied; {advice}")
+
+
 def _sheet(table: Any, reading: Reading, needed: Sequence[Sequence[str]]) -> Sheet:
     def names_columns(cells: Sequence[str], below: Sequence[Row]) -> bool:
         """It has more of the names than any row near it, since a line of group names may have one."""
@@ -100,7 +112,8 @@ def _sheet(table: Any, reading: Reading, needed: Sequence[Sequence[str]]) -> She
         with open_sheet(table, reading, HeaderRule(names_columns, is_required=True), may_be_one_column=False) as sheet:
             sheet.hold()
         return sheet
-    if (frame := as_frame(table)) is None:
+    is_named = any(getattr(getattr(table, "index", None), "names", ()))
+    if (frame := as_frame(table.reset_index(allow_duplicates=True) if is_named else table)) is None:
         raise InputError("a file, a DataFrame, a dict of columns or a list of dicts is needed", "the table")
     if frame.index is not None and frame.index.dtype.kind in "OUT":
         frame = replace(frame, names=["", *(frame.names or ())], columns=[frame.index, *frame.columns])
@@ -110,7 +123,7 @@ def _sheet(table: Any, reading: Reading, needed: Sequence[Sequence[str]]) -> She
 
 
 def _bare(title: str) -> str:
-    return key(without_unit(title))
+    return key(without_unit(title)).removesuffix("(nats)")
 
 
 def _place(sheet: Sheet, name: str, titles: Sequence[str], is_constant: bool) -> int | None:
@@ -135,7 +148,7 @@ def _is_total(row: Row, rows: Sequence[Row], places: Mapping[str, int]) -> bool:
     words = [(place, cell) for place, cell in enumerate(row.cells) if cell and not is_number(cell)][:1]
     if words and _TOTAL.fullmatch(words[0][1]):
         return 2 * sum(other.cells[words[0][0]] == words[0][1] for other in rows) <= len(rows)
-    if row is not rows[-1] or len(rows) < 3 or len(places) < 2:
+    if words or row is not rows[-1] or len(rows) < 3 or len(places) < 2:
         return False
     try:
         columns = [[read_printed(other.cells[place], ".") for other in rows] for place in places.values()]
@@ -181,6 +194,7 @@ def _result(
 
 def _number(text: str, mark: str | None, is_percent: bool) -> tuple[Printed, Fraction]:
     """With the spread after its ±, if it has one. A % at the end is the unit of both."""
+    text = re.sub(r"\s*\^?[*†‡]+$", "", text)  # a footnote's mark
     if not (parts := _SPREAD.fullmatch(text.removesuffix("%") if text.startswith("(") else text)):
         return read_printed(text, mark, is_percent), Fraction(0)
     centre, spread = parts[1].removeprefix("("), parts[2]

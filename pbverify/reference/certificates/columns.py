@@ -9,11 +9,13 @@ from functools import partial
 from itertools import chain
 
 from ...language.source import InputError
+from ..tables.frames import Column, cell_text
 from ..tables.headers import Ambiguous, HeaderRule
 from ..tables.names import key, listed, percent_in
 from ..tables.printed import MISSING, is_number, is_share
 from ..tables.rows import Row
 from ..tables.sheets import Sheet
+from ..tables.summaries import is_summary
 
 _INDEX = re.compile(r"(|unnamed:\d+(level\d+)?|index|id|row|level\d|\.\.\.1)(\.\d+)?")
 _MAYBE_AN_INDEX = re.compile(
@@ -22,6 +24,7 @@ _MAYBE_AN_INDEX = re.compile(
 _LIKE_LABELS = re.compile(
     r"(y|labels?|targets?|class|truth|groundtruth|gt|actual)(true|test|val|valid|cal)?|(true|test)(y|labels?|class)"
 )
+_LIKE_A_GROUP = re.compile(r"fold|split|seed|epoch|batch|repeat|trial|(sample)?weight")
 _ZERO_OR_ONE = re.compile(r"[01]([.,]0*(e[-+]?0+)?)?|true|false", re.IGNORECASE)
 _LIKE_SUCCESS = re.compile(r"(?<![a-z])(acc|accuracy|correct|hit)(?![a-z])", re.IGNORECASE)
 
@@ -104,7 +107,7 @@ def _names_predictions(cells: Sequence[str], below: Sequence[Row]) -> bool:
         return False
     if all(map(is_number, cells)) and not (_counts_from(0, cells) or _counts_from(1, cells)):
         return False
-    if recurring and not (_counts_from(0, cells) and len(cells) - recurring > 1):
+    if recurring and not (_counts_from(0, cells) and recurring < len(cells) > 2):
         raise Ambiguous(f"`{listed(cells)}` could be classes or names")
     return True
 
@@ -114,21 +117,49 @@ def _recurring(cells: Sequence[str], below: Sequence[Row]) -> int:
     return sum(cell in later for cell in cells)
 
 
-def roles_of(sheet: Sheet, label: str | None, has_labels: bool, ignore: Sequence[str]) -> Roles:
+def roles_of(sheet: Sheet, label: str | None, labels: Column | None, ignore: Sequence[str]) -> Roles:
+    has_labels = label is not None or labels is not None
     target = None if label is None else sheet.column(label)
     ignored = [sheet.column(name) for name in ignore]
+    for column in [column for column in range(sheet.width) if labels and _holds(sheet, column, labels)]:
+        sheet.notes.append(f"{sheet.place(column)} holds the labels, and is no hypothesis")
+        ignored.append(column)
     rest = [column for column in range(sheet.width) if column != target and column not in ignored]
     indexes = [column for column in rest if len(rest) > 1 and _is_index(sheet, column, target, has_labels)]
     sheet.notes += [f"{sheet.place(column)} is an index, and is not counted" for column in indexes]
     hypotheses = [column for column in rest if column not in indexes]
     if not hypotheses:
         raise InputError("there is no column for a hypothesis", sheet.file)
-    for name in [] if has_labels else map(sheet.name, hypotheses):
-        if _LIKE_LABELS.fullmatch(key(name)):
-            raise InputError(f"the column `{name}` looks like labels; give --label, or rename it", sheet.file)
-        if _LIKE_SUCCESS.search(name):
-            sheet.notes.append(f"`{name}` is read as a loss, in which 1 is the worst")
+    if (left := hypotheses[0]) < max([column for column in indexes if column < hypotheses[-1]], default=0):
+        advice = "--ignore it if it is one too, and otherwise --ignore the index"
+        raise InputError(f"{sheet.place(left)} stands to the left of an index; {advice}", sheet.file)
+    _doubt_the_names(sheet, list(map(sheet.name, hypotheses)), has_labels)
     return Roles(hypotheses, target, indexes, ignored)
+
+
+def _holds(sheet: Sheet, column: int, labels: Column) -> bool:
+    """As after `label=frame["y"]`. Left in, it would be a hypothesis that never errs."""
+    name = key(sheet.name(column))
+    if not sheet.header or not (name == key(labels.name) or _LIKE_LABELS.fullmatch(name)):
+        return False
+    return all(row.cells[column] == cell_text(value) for row, value in zip(sheet.head, labels.values, strict=False))
+
+
+def _doubt_the_names(sheet: Sheet, names: Sequence[str], has_labels: bool) -> None:
+    for name in names:
+        if _LIKE_LABELS.fullmatch(key(name)) and not has_labels:
+            raise InputError(f"the column `{name}` looks like labels; give --label, or rename it", sheet.file)
+        if _LIKE_A_GROUP.fullmatch(key(name)) and len(names) > 1:
+            raise InputError(f"the column `{name}` looks like no hypothesis; --ignore it, or rename it", sheet.file)
+        if _LIKE_SUCCESS.search(name) and not has_labels:
+            sheet.notes.append(f"`{name}` is read as a loss, in which 1 is the worst")
+        elif is_summary(name) and not percent_in(name) and len(names) > 2:
+            sheet.notes.append(f"`{name}` is counted as a hypothesis; --ignore it if it only sums up the others")
+    if len(set(names)) < len(names):
+        first = sheet.row_place(sheet.head[0].line)
+        sheet.notes.append(
+            f"some names repeat, and {first} is counted as an example; if it holds more names, join the two"
+        )
 
 
 def _is_index(sheet: Sheet, column: int, target: int | None, has_labels: bool) -> bool:

@@ -112,7 +112,7 @@ def _named(given: Any, what: str) -> tuple[list[str] | None, Any]:
     if isinstance(given, Mapping):
         return list(map(name_text, given)), list(given.values())
     if (frame := as_frame(given)) is None:
-        return None, given
+        return None, given.ravel() if 1 in getattr(given, "shape", ()) else given
     if len(frame.columns) == 2 and frame.columns[0].dtype.kind in "OUT":
         frame = replace(frame, columns=frame.columns[1:], index=frame.columns[0])
     elif len(frame.columns) > 1:
@@ -153,6 +153,8 @@ def read_region(given: str | Sequence[Any], sample: Sample, prior: Sequence[Frac
     """Each member is a hypothesis's name, or else the number of its column."""
     members = [name_text(item) for item in (given.split(",") if isinstance(given, str) else given)]
     columns, region = list(map(str, sample.columns)), set()
+    if len(members) == len(columns) > 2 and set(members) <= {"0", "1"}:
+        raise InputError("this looks like a mask; give the names or the numbers of its members", "--region")
     are_numbers = not any(places_of(member, sample.names) for member in members)
     for member in members:
         found = places_of(member, columns if are_numbers else sample.names)

@@ -62,7 +62,11 @@ class Layout:
     @classmethod
     def of(cls, label: Any, ignore: Any, header: bool | None, transpose: bool) -> Layout:
         is_name = isinstance(label, str | Integral)
-        labels = None if label is None or is_name else as_column(label, "the labels", "label")
+        labels = (
+            None
+            if label is None or is_name
+            else as_column(label, "the labels", name_text(getattr(label, "name", None)) or "label")
+        )
         ignored = [ignore] if isinstance(ignore, str | Integral) else ignore
         return cls(str(label) if is_name else None, labels, list(map(name_text, ignored)), header, transpose)
 
@@ -90,7 +94,7 @@ def read_sample(source: Any, layout: Layout, reading: Reading) -> Sample:
 def _from_file(source: Any, layout: Layout, reading: Reading) -> Sample:
     rule = header_rule(layout.label, layout.has_labels, layout.header)
     with open_sheet(source, reading, rule, layout.transpose, may_be_one_column=layout.label is None) as sheet:
-        roles = roles_of(sheet, layout.label, layout.has_labels, layout.ignore)
+        roles = roles_of(sheet, layout.label, layout.labels, layout.ignore)
         if layout.header is None and not sheet.header:
             first = sheet.row_place(sheet.head[0].line)
             sheet.notes.append(f"{first} is counted as an example; if it holds names, give --header")
@@ -163,7 +167,7 @@ def _from_frame(frame: Frame, layout: Layout) -> Sample:
     """It is read as its file would be, but columns of numbers are not turned into text first."""
     frame = frame.transposed() if layout.transpose else frame
     sheet = frame.sheet()
-    roles = roles_of(sheet, layout.label, layout.has_labels, layout.ignore)
+    roles = roles_of(sheet, layout.label, layout.labels, layout.ignore)
     if layout.labels is not None:
         refuse_another_order(frame.index, layout.labels, frame.file)
     has_words = frame.index is not None and frame.index.dtype.kind not in "iufMm"

@@ -19,7 +19,7 @@ _SPELLED = {"tab": "\t", "\\t": "\t", "space": " "}
 _COMMENT = re.compile(r" *#+(?=\s|$)")
 # Not part of the table: a code fence, Excel's hint, and the mark that ends an old DOS file.
 _FRAME = re.compile(r"(```\w*|\"?sep=.\"?|\x1a)\s*")
-_DECIMAL = re.compile(r"([01])(?:,(\d+(?:[eE][-+]?\d+)?))?")
+_DECIMAL = re.compile(r"([-+]?\d+)(?:,(\d+(?:[eE][-+]?\d+)?))?")
 
 
 def split(first: Sequence[str], lines: Lines, file: str, given: str | None, may_be_one_column: bool) -> Table:
@@ -61,15 +61,20 @@ def _has_decimal_commas(sample: Sequence[str], file: str) -> bool:
     texts = [line.strip() for line in sample]
     has_name = bool(texts) and not is_number(texts[0]) and len(next(csv.reader([texts[0][:1000]]))) == 1
     numbers = [number for text in texts[has_name:] if (number := _DECIMAL.fullmatch(text))]
-    places = {number[2] for number in numbers}
-    if len(numbers) < len(texts) - has_name or places <= {None} or "1,1" in texts:
+    wholes, places = [number[1] for number in numbers], {number[2] for number in numbers}
+    if len(numbers) < len(texts) - has_name or places <= {None}:
         return False
-    if places - {None, "0", "1"}:
-        return True
-    if None not in places and (has_name or (places == {"0"} and "1,0" in texts)):
-        advice = "give --delimiter , for two columns, or --delimiter ';' for one"
+    if not set(wholes) <= {"0", "1"}:  # then only a name above them speaks for one column
+        is_one, is_in_doubt = has_name, has_name and wholes[:3] in (["0", "1", "2"], ["1", "2", "3"][: len(wholes)])
+    elif places - {None, "0", "1"}:
+        is_one, is_in_doubt = True, len(texts) == 1
+    else:
+        could_be_one = None not in places and "1,1" not in texts and len(texts) > 1
+        is_one, is_in_doubt = False, could_be_one and (has_name or (places == {"0"} and "1,0" in texts))
+    if is_in_doubt:
+        advice = "give --delimiter , for two columns or --delimiter ';' for one, or write decimal points"
         raise InputError(f"in `{texts[-1]}` the comma could part two columns or be a decimal mark; {advice}", file)
-    return False
+    return is_one
 
 
 class _BadQuote(csv.Error):

@@ -119,7 +119,8 @@ def refuse_another_order(index: Array | None, column: Column, file: str) -> None
     """Rows are paired by position. pandas would pair them by name, and the two differ if only the order does."""
     if index is None or column.index is None or len(index) != len(column.index):
         return
-    ours, theirs = index.tolist(), column.index.tolist()
+    are_alike = index.dtype == column.index.dtype != object  # a transposed frame has its names as text
+    ours, theirs = (names.tolist() if are_alike else list(map(name_text, names)) for names in (index, column.index))
     if ours != theirs and set(ours) == set(theirs):
         advice = "pair them by name with `.loc[index]`, or by position with `.to_numpy()`"
         raise InputError(f"`{column.name}` has the same rows as the rest, but in another order; {advice}", file)

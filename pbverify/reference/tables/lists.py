@@ -17,6 +17,10 @@ from .sheets import Sheet, open_sheet
 from .summaries import without_summaries
 
 
+class Listed(list[Fraction]):
+    names: list[str] | None = None  # of its entries, if the file has them
+
+
 def read_array(source: Any, name: str) -> Array:
     arrays = read_arrays(Path(source))
     if name not in arrays and len(arrays) != 1:
@@ -24,7 +28,7 @@ def read_array(source: Any, name: str) -> Array:
     return arrays.get(name, next(iter(arrays.values())))
 
 
-def read_list(source: Any, name: str, notes: list[str]) -> Array | list[Fraction]:
+def read_list(source: Any, name: str, notes: list[str]) -> Array | Listed:
     """An array; or one row or column of a table, whose decimals are exact. Among several columns, the one so named."""
     if is_array_file(source):
         return read_array(source, name)
@@ -36,8 +40,14 @@ def read_list(source: Any, name: str, notes: list[str]) -> Array | list[Fraction
             columns = list(range(has_index, sheet.width))
         else:
             raise InputError(f"one row or one column of numbers is needed, or a column named `{name}`", sheet.file)
-        rows = without_summaries(sheet, [0] if has_index else [], [] if 0 in columns else [0])
-        numbers = [_number(sheet, row, column) for row in rows for column in columns]
+        rows = list(without_summaries(sheet, [0] if has_index else [], [] if 0 in columns else [0]))
+        numbers = Listed(_number(sheet, row, column) for row in rows for column in columns)
+    if len(columns) > 1:
+        numbers.names = sheet.header and [sheet.header[column] for column in columns]
+    else:
+        numbers.names = None if 0 in columns else [row.cells[0].strip() for row in rows]
+        if sheet.header and sheet.name(columns[0]) not in (name, "0"):
+            sheet.notes.append(f"`{name}` is read from {sheet.place(columns[0])}")
     notes += [f"{sheet.file}: {note}" for note in sheet.notes]
     return numbers
 

@@ -29,7 +29,7 @@ _WRAPPERS = dict.fromkeys([*_FONTS.split(), "operatorname", "ensuremath"], "{") 
 }  # fmt: skip
 _STYLES = "bf it bfseries itshape boldmath centering tiny scriptsize footnotesize small ! left right"
 _SILENT = {
-    **dict.fromkeys([*_STYLES.split(), "hline", "endhead", "endfirsthead"], ""),
+    **dict.fromkeys([*_STYLES.split(), "hline"], ""),
     **dict.fromkeys(["toprule", "midrule", "bottomrule", "addlinespace"], "["),
     **dict.fromkeys(["cline", "label", "phantom", "hphantom", "noalign"], "{"),
     **dict.fromkeys(["cellcolor", "rowcolor", "color", "caption"], "[{"),
@@ -45,8 +45,11 @@ _SIGNS = {
     "mu": "mu",
     "kappa": "kappa",
 }
-_SIGNS |= {"prime": "'", "%": "%", "&": "&", "_": "_", "#": "#"} | dict.fromkeys([",", ";", " ", "quad"], " ")
+_SIGNS |= {"prime": "'", "dagger": "†", "ast": "*", "%": "%", "&": "&", "_": "_", "#": "#"} | dict.fromkeys(
+    [",", ";", " ", "quad"], " "
+)
 _ROW_ENDS = {"\\": "*[", "tabularnewline": "["}
+_HEAD_ENDS = ("endfirsthead", "endhead")
 _EMPHASIS = re.compile(r"</?(b|i|u|em|strong)>", re.I)
 
 
@@ -90,7 +93,7 @@ def latex_tables(text: str, file: str) -> list[Table]:
     try:
         while start := starts.search(plain, end):
             node, place, length = _walker(text).get_latex_environment(start.start())
-            tables.append(list(_latex_rows(node.nodelist, text)))
+            tables.append(list(_latex_rows(_without_repeats(node.nodelist), text)))
             end = place + length
         if not tables and "&" in plain:
             tables.append(list(_latex_rows(_parse(text), text)))
@@ -122,6 +125,14 @@ def _parse(text: str) -> list[Any]:
     return list(_walker(text).get_latex_nodes()[0])
 
 
+def _without_repeats(nodes: Sequence[Any]) -> list[Any]:
+    """A longtable starts with what it repeats on each page. Only its first head counts."""
+    marks = [place for place, node in enumerate(nodes) if _macro(node) in (*_HEAD_ENDS, "endfoot", "endlastfoot")]
+    if not marks:
+        return list(nodes)
+    return [*(nodes[: marks[0]] if _macro(nodes[marks[0]]) in _HEAD_ENDS else ()), *nodes[marks[-1] + 1 :]]
+
+
 def _latex_rows(nodes: Sequence[Any], text: str) -> Iterator[Row]:
     cells: list[list[Any]] = [[]]
     spanning: dict[int, list[str]] = {}  # by column, what a \multirow has still to fill in
@@ -149,7 +160,9 @@ def _macro(node: Any) -> str | None:
 
 
 def _span(cell: Sequence[Any], macro: str, argument: int) -> int:
-    sizes = [_latex_text([node.nodeargd.argnlist[argument]]) for node in cell if _macro(node) == macro]
+    sizes = [
+        _latex_text([node.nodeargd.argnlist[argument]]) for node in cell if _macro(node) == macro and node.nodeargd
+    ]
     return int(sizes[0]) if sizes and re.fullmatch(r"\d{1,4}", sizes[0].strip()) else 1
 
 
@@ -163,7 +176,7 @@ def _node_text(node: Any) -> str:
         return str(node.chars).replace("~", " ")
     if isinstance(node, latexwalker.LatexGroupNode | latexwalker.LatexMathNode):
         return _latex_text(node.nodelist)
-    if name in _WRAPPERS:
+    if name in _WRAPPERS and node.nodeargd:
         return _latex_text(node.nodeargd.argnlist[-1:])
     if isinstance(node, latexwalker.LatexCommentNode) or name in _SILENT:
         return ""

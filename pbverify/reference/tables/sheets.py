@@ -37,6 +37,7 @@ class Sheet:
     head: list[Row]  # the first rows of the body, by which the columns are judged
     rest: Iterable[Row] = ()
     notes: list[str] = field(default_factory=list)  # all that was passed over
+    titles: Sequence[Row] = ()
     is_grid: bool = False
     margin: int = 0  # the empty columns to its left
     lines: Sequence[int] = ()  # if it was transposed, the line of the file that each column was
@@ -185,12 +186,28 @@ def _sheet_of(table: Table, file: str, rule: HeaderRule, lines: Sequence[int] = 
         raise sheet.error(f"{doubt}; {rule.advice}", doubt.line) from None
     _note(sheet, [row.line for row in passed_over if not row.is_comment], "a title")
     _note(sheet, [row.line for row in passed_over if row.is_comment], "a comment")
+    sheet.titles = passed_over
+    if sheet.header and start < len(filled) and (names := _index_names(sheet.header, filled[start], rule)):
+        sheet.header[: len(names)] = names
+        sheet.notes.append(f"{sheet.row_place(filled[start].line)} names the index, and is not counted")
+        start += 1
     below = [row for row in head if not start or row.line > filled[start - 1].line]
     sheet.rest = _body(sheet, chain(below, unread))
     sheet.head = _head(sheet.rest)
     if not sheet.head:
         raise InputError("the table has no rows of data", file)
     return sheet
+
+
+def _index_names(header: Sequence[str], row: Row, rule: HeaderRule) -> list[str]:
+    """pandas gives them a row of their own, under the header."""
+    names = list(row.cells[: _filled(row)])
+    if row.is_comment or len(row.cells) != len(header) or len(names) == len(header) or any(map(is_number, names)):
+        return []
+    is_unnamed = not any(header[: len(names)])
+    return (
+        names if all(names) and (is_unnamed or (len(names) == 1 and len(header) > 2 and not rule.is_required)) else []
+    )
 
 
 def _extent(rows: Sequence[Row], is_grid: bool) -> tuple[int, int]:

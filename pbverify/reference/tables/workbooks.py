@@ -66,6 +66,6 @@ def _text(cell: Any) -> str:
     shown = re.sub(r'"[^"]*"|\\.', "", cell.number_format or "").split(";")[0]
     if "0" not in shown or "e" in shown.lower():
         return repr(value)
-    sign = "%" if "%" in shown else ""
-    number = Decimal(repr(value)).scaleb(2 if sign else 0)
+    sign = "%" if "%" in cell.number_format else ""  # in quotes, it is shown without scaling the value
+    number = Decimal(repr(value)).scaleb(2 if "%" in shown else 0)
     return f"{number:.{max(shown.partition('.')[2].count('0'), -int(number.as_tuple().exponent), 0)}f}{sign}"
