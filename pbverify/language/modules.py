@@ -7,12 +7,12 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from functools import cache, reduce
+from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from ..kernel.errors import KernelError
-from ..kernel.terms import Symbol, Term
+from ..kernel.terms import Symbol
 from ..kernel.types import NAT, REAL, Type
 from . import hiding
 from .blocks import Block, group
@@ -169,7 +169,7 @@ class Loader:
                         InputError(f"unknown name `{error.name}`{advice}", error.span) if advice else error
                     ) from None
         if not module.shipped:
-            _mark_what_hides(module)
+            hiding.mark_definitions(module)
         return module
 
     def _import(self, module: Module, used: Module) -> None:
@@ -178,29 +178,6 @@ class Loader:
                 module.uses.append(new)
                 module.scope = module.scope.merged(new.exports)
         module.scope = module.scope.merged(module.exports)
-
-    def _use(self, module: Module, used: Module, name: Node) -> None:
-        self._import(module, used)
-        if module.shipped:
-            return
-        brought = reduce(
-            Scope.merged, [other.exports for other in [*used.uses, used] if other not in self._always()], Scope()
-        )
-        written = " ".join(name.span.text.split())
-        # What an earlier `use` left in doubt is settled if this one brings it in too.
-        settled = {part for meaning in brought.names.values() for part in hiding.parts_of(meaning)} - {*brought.doubted}
-        doubted = {part: doubt for part, doubt in module.scope.doubted.items() if part not in settled}
-        module.scope = replace(
-            module.scope, doubted=doubted | hiding.not_hidden_again(module.scope, brought, module.exports, written)
-        )
-        module.scope = module.scope.merged(Scope(doubted=_hiding_givens(module)))
-        if _hidden_file(used) and name[0].kind != "STRING" and len(name.children) == 1:
-            doubt = f"`use {written}` reads {used.name}, and not the library's file of that name"
-            new = Scope(file_doubts=(f'{doubt}; write `use "{written}"` if that is meant',))
-            module.exports, module.scope = module.exports.merged(new), module.scope.merged(new)
-
-    def _always(self) -> list[Module]:
-        return [*self.prelude().uses, self.prelude()]
 
     def _resolve(self, node: Node, module: Module, folder: Path | None) -> Path:
         name = "/".join(part.value for part in node).removesuffix(".proof")
@@ -230,7 +207,9 @@ class Loader:
         new = Scope()
         if line.kind == "use":
             for name in line:
-                self._use(module, self.load(self._resolve(name, module, folder)), name)
+                self._import(module, used := self.load(self._resolve(name, module, folder)))
+                if not module.shipped:
+                    hiding.note_use(module, used, name, self.prelude())
         elif line.kind == "types":
             new = declare_types(line)
         elif line.kind == "throughout":
@@ -267,33 +246,6 @@ class Loader:
         module.definitions.append(site)
         self.definitions[symbol] = site
         return Scope(names={name: (*earlier, symbol)}, core_definitions={name: symbol} if is_core else {})
-
-
-def _hidden_file(module: Module) -> Path | None:
-    return None if _is_library(module) else hiding.namesake(module.path)
-
-
-def _is_library(module: Module) -> bool:
-    return module.shipped or bool(module.source and hiding.is_copy(module.path, module.source))
-
-
-def _mark_what_hides(module: Module) -> None:
-    modules, hidden_files = [*module.uses, module], filter(None, map(_hidden_file, module.uses))
-    names = hiding.library_names([other.exports for other in modules if _is_library(other)], hidden_files)
-    for site in [site for other in modules if not _is_library(other) for site in other.definitions]:
-        site.symbol.hides = site.symbol.hides or site.symbol.name in names
-
-
-def _hiding_givens(module: Module) -> dict[Term | Symbol, str]:
-    """A `given` in another file brings conditions that the reader of this one does not see."""
-    names = {name for other in module.uses if _is_library(other) for name in other.exports.names}
-    return {
-        given: f"`{given.name}` is the `given` of {other.name}, and not the library's"
-        for other in module.uses
-        if not _is_library(other)
-        for given in other.exports.givens
-        if given.name in names
-    }
 
 
 def _signature(symbol: Symbol) -> list[Type]:

@@ -78,6 +78,7 @@ def test_losses_are_read_as_they_were_meant(file, text, expected):
         ("g,id,m\n0,s0,1\n1,s1,1\n", {}, r"column 1 \(`g`\) stands to the left of an index"),
         ("fold,m\n0,1\n1,1\n", {}, "`fold` looks like no hypothesis"),
         ("a,b,c\n1,0,1\n", {"regions": [[1, 0, 1]]}, "looks like a mask"),
+        ("u,v\ny,a\nv,u\n", {"label": "y"}, "row 2: .*stand above it"),
         ("keep%\n1\n0\n", {}, "could be a unit or not"),
         ('y,a\ncat,cat\ncat,"cat\ndog,cat\n', {"label": "y"}, "row 3: a quotation mark is left open"),
         ('y,a\ncat,"cat\ndog,dog"\ncat,cat\n', {"label": "y"}, "row 2, column 2 .*several lines"),

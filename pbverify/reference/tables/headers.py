@@ -18,6 +18,7 @@ class Ambiguous(Exception):
     """A row could be a header or data. The message says why."""
 
     line = 0
+    advice = ""  # in place of the rule's
 
 
 @dataclass(frozen=True)
@@ -81,12 +82,22 @@ def _header_row(rows: list[Row], start: int, width: int, rule: HeaderRule, has_r
 
     places = range(_MOST_TITLES) if rule.is_required and not has_rival else [start]
     found = next(filter(is_header, places), None)
+    if found is not None and any(_is_like(row, rows[found + 1 :]) for row in rows[start:found]):
+        doubt = Ambiguous("it has the names, but rows like the examples stand above it, as after sorting the file")
+        doubt.line, doubt.advice = rows[found].line, "move it to the top"
+        raise doubt
     if found is None:
         is_told = rule.given and not has_rival and start < len(rows) and len(rows[start].cells) == width
         return start if is_told else None
     while not (rule.given or rule.is_required) and _gives_way(*rows[found : found + 2]) and is_header(found + 1):
         found += 1
     return found
+
+
+def _is_like(row: Row, below: Sequence[Row]) -> bool:
+    """Each of its cells is a number, or comes again below."""
+    later = {cell for other in below for cell in other.cells}
+    return not row.is_comment and all(cell and (cell in later or is_number(cell)) for cell in row.cells)
 
 
 def _words(row: Row) -> list[str]:

@@ -183,7 +183,7 @@ def _sheet_of(table: Table, file: str, rule: HeaderRule, lines: Sequence[int] = 
     try:
         sheet.header, passed_over, start = find_header(filled, sheet.width, rule)
     except Ambiguous as doubt:
-        raise sheet.error(f"{doubt}; {rule.advice}", doubt.line) from None
+        raise sheet.error(f"{doubt}; {doubt.advice or rule.advice}", doubt.line) from None
     _note(sheet, [row.line for row in passed_over if not row.is_comment], "a title")
     _note(sheet, [row.line for row in passed_over if row.is_comment], "a comment")
     sheet.titles = passed_over
