@@ -51,9 +51,7 @@ def _names_losses(cells: Sequence[str], below: Sequence[Row]) -> bool:
         if ends and not any(map(str.isdigit, ends)):
             return True
         raise Ambiguous(f"`{listed(cells)}` could be losses, or the numbers that pandas gives to columns")
-    if _counts_from(0, cells) or (_counts_from(1, cells) and len(cells) > 2):
-        return True
-    if _follows_an_index(cells, below):
+    if _counts_from(0, cells) or (_counts_from(1, cells) and len(cells) > 2) or _follows_an_index(cells, below):
         return True
     if not any(map(_could_be_a_loss, cells)):
         return any(not is_number(cell) and cell.casefold() not in MISSING for cell in cells)
@@ -125,7 +123,7 @@ def roles_of(sheet: Sheet, label: str | None, labels: Column | None, ignore: Seq
         sheet.notes.append(f"{sheet.place(column)} holds the labels, and is no hypothesis")
         ignored.append(column)
     rest = [column for column in range(sheet.width) if column != target and column not in ignored]
-    indexes = [column for column in rest if len(rest) > 1 and _is_index(sheet, column, target, has_labels)]
+    indexes = [column for column in rest if len(rest) > 1 and _is_index(sheet, column, has_labels)]
     sheet.notes += [f"{sheet.place(column)} is an index, and is not counted" for column in indexes]
     hypotheses = [column for column in rest if column not in indexes]
     if not hypotheses:
@@ -162,7 +160,7 @@ def _doubt_the_names(sheet: Sheet, names: Sequence[str], has_labels: bool) -> No
         )
 
 
-def _is_index(sheet: Sheet, column: int, target: int | None, has_labels: bool) -> bool:
+def _is_index(sheet: Sheet, column: int, has_labels: bool) -> bool:
     """A column names the rows only if it could not be a hypothesis, or if both its name and its values say so."""
     name = key(sheet.header[column]) if sheet.header else None
     is_named = name is not None and bool(_INDEX.fullmatch(name))

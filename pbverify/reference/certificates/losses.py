@@ -120,7 +120,7 @@ def read_losses(
     def keep(part: Array, numbers: Iterable[int]) -> bool:
         if np.isnan(part).any():
             return False
-        parts.append(part.astype(bool) if _is_zero_one(part) else part)
+        parts.append(part.astype(bool) if are_zero_one(part) else part)
         lines.extend(numbers)
         return True
 
@@ -155,14 +155,14 @@ def out_of_range(loss: object) -> str:
     return f"the loss {loss} is not in [0, 1]; {advice}"
 
 
-def _is_zero_one(losses: Array) -> bool:
+def are_zero_one(losses: Array) -> bool:
     return losses.flat[0] in (0, 1) and bool(((losses == 0) | (losses == 1)).all())
 
 
 def row_of_means(matrix: Array) -> int | None:
     """A row near the end that holds the means of those above it, more closely than chance explains."""
     n = len(matrix)
-    for row in [row for row in range(max(n - _SUMMARY_ROWS, 2), n) if not _is_zero_one(matrix[row])]:
+    for row in [row for row in range(max(n - _SUMMARY_ROWS, 2), n) if not are_zero_one(matrix[row])]:
         values = matrix[row].astype(float)
         if not np.isfinite(values).all():
             continue
@@ -175,6 +175,6 @@ def row_of_means(matrix: Array) -> int | None:
             if (abs(above.mean(axis=0, dtype=float) - values) <= within).all():
                 chance = np.prod(np.minimum(2 * within / np.maximum(above.std(axis=0), 1e-300), 1))
                 is_unique = not (abs(above - values) <= within).all(axis=1).any()
-                if is_unique and (chance < 1e-4 or _is_zero_one(above)):
+                if is_unique and (chance < 1e-4 or are_zero_one(above)):
                     return row
     return None

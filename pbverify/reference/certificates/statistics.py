@@ -18,7 +18,7 @@ from flint import arb, fmpq
 from ...numerics.arithmetic import ZERO, Number, rational
 from ..tables.arrays import Array
 from .labels import MOST_CLASSES
-from .losses import out_of_range
+from .losses import are_zero_one, out_of_range
 from .samples import Sample
 
 _LARGEST_EXACT_DENOMINATOR = 2**24  # so that a block's sum of squares fits in 63 bits
@@ -52,7 +52,7 @@ def survey(sample: Sample) -> Survey:
                 loss = block[row, column]
                 cause = out_of_range(loss) if loss == loss else "the loss is missing, or nan"
                 raise sample.blame(cause, start + int(row), int(column))
-            is_zero_one = is_zero_one and (block.dtype.kind != "f" or bool(((block == 0) | (block == 1)).all()))
+            is_zero_one = is_zero_one and (block.dtype.kind != "f" or are_zero_one(block))
         totals += block.sum(axis=0, dtype=np.float64 if block.dtype.kind == "f" else np.int32)
     return Survey(totals, is_zero_one, classes)
 

@@ -1,4 +1,4 @@
-"""Opens a file or standard input, and gives the tables in it. Text is read once, a line at a time."""
+"""Opens a file or standard input, and gives the tables in it. Text is read once, a block at a time."""
 
 from __future__ import annotations
 
@@ -53,17 +53,17 @@ def open_tables(source: Any, reading: Reading, may_be_one_column: bool = True) -
     """`source` is a path, `-` for standard input, or an open file."""
     name = name_of(source)
     with ExitStack() as stack:
-        try:
+        with _reading(name):
             raw = _opened(source, stack)
             stream: Any = stack.enter_context(gzip.open(raw)) if raw.peek(2).startswith(_GZIP) else raw
             start = stream.peek(8)
-        except (OSError, EOFError, zlib.error) as error:
-            raise _unreadable(error, name) from None
         refuse_binary(start, name)
         if start.startswith(_ZIP):
             from .workbooks import open_workbook
 
-            yield stack.enter_context(open_workbook(_seekable(stream, name), name, reading.progress))
+            with _reading(name):
+                whole = io.BytesIO(stream.read(MAX_BYTES))  # a zip file is read from its end, which a pipe forbids
+            yield stack.enter_context(open_workbook(whole, name, reading.progress))
         else:
             yield _tables_in(Lines(_blocks(stream, raw, name, reading)), name, reading, may_be_one_column)
 
@@ -87,18 +87,16 @@ def _opened(source: Any, stack: ExitStack) -> io.BufferedReader:
     return io.BufferedReader(io.BytesIO(content.encode() if isinstance(content, str) else content))
 
 
-def _unreadable(error: Exception, name: str) -> InputError:
-    if isinstance(error, FileNotFoundError):
-        return InputError("no such file", name)
-    cause = getattr(error, "strerror", None)
-    return InputError(f"cannot read the file: {cause}" if cause else f"the file is damaged or cut short: {error}", name)
-
-
-def _seekable(stream: IO[bytes], name: str) -> IO[bytes]:
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
     try:
-        return io.BytesIO(stream.read(MAX_BYTES))
+        yield
+    except FileNotFoundError:
+        raise InputError("no such file", name) from None
     except (OSError, EOFError, zlib.error) as error:
-        raise _unreadable(error, name) from None
+        cause = getattr(error, "strerror", None)
+        message = f"cannot read the file: {cause}" if cause else f"the file is damaged or cut short: {error}"
+        raise InputError(message, name) from None
 
 
 def _blocks(stream: Any, raw: io.BufferedReader, name: str, reading: Reading) -> Iterator[str]:
@@ -111,8 +109,11 @@ def _blocks(stream: Any, raw: io.BufferedReader, name: str, reading: Reading) ->
     size = os.path.getsize(name) if os.path.isfile(name) and raw.seekable() else 0
     lines = total = 0
     try:
-        while block := text.read(_BLOCK):
-            block += (rest := text.readline(_MAX_LINE))
+        while True:
+            with _reading(name):
+                start, rest = text.read(_BLOCK), text.readline(_MAX_LINE)
+            if not (block := start + rest):
+                return
             if (total := total + len(block)) > MAX_BYTES or len(rest) == _MAX_LINE:
                 limit = f"{MAX_BYTES:,} characters, and {_MAX_LINE:,} in a line"
                 raise InputError(f"the limit is {limit}; save it as .npy", name)
@@ -126,8 +127,6 @@ def _blocks(stream: Any, raw: io.BufferedReader, name: str, reading: Reading) ->
             yield block.replace("\ufeff", "") or "\n"
     except UnicodeError as error:
         raise InputError(f"this is not {encoding}: {getattr(error, 'reason', error)}; {advice}", name) from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise _unreadable(error, name) from None
     finally:
         if not text.closed:
             text.detach()  # the stream may be the caller's

@@ -234,8 +234,8 @@ def _cut(row: Row, sheet: Sheet) -> Row:
 
 def _body(sheet: Sheet, rows: Iterable[Row]) -> Iterator[Row]:
     comments: list[int] = []
-    empty: list[int] = []
-    gap: list[int] = []  # the empty rows since the last example, which matter only if another follows
+    is_gap_inside = False
+    gap = 0  # the first empty row, which matters only if an example follows it
     width, margin = sheet.width, sheet.margin
     names = sheet.header if sheet.header and not all(map(is_number, sheet.header)) else None
     for row in rows:
@@ -246,7 +246,8 @@ def _body(sheet: Sheet, rows: Iterable[Row]) -> Iterator[Row]:
             comments += [row.line] if cells else []
             continue
         if not (cells and cells[0].strip()) and row.is_blank:
-            gap += [row.line] if not gap and (len(cells) > 1 or width == 1) else []
+            if not gap and (len(cells) > 1 or width == 1):
+                gap = row.line
             continue
         if margin or len(cells) != width:
             if any(map(str.strip, cells[:margin])):
@@ -255,12 +256,11 @@ def _body(sheet: Sheet, rows: Iterable[Row]) -> Iterator[Row]:
                 raise sheet.error(f"it has {len(row.cells)} cells, and most rows have {width}", row.line)
         if names and row.cells[-1].strip() == names[-1] and list(map(str.strip, row.cells)) == names:
             raise sheet.error("it repeats the header; if files were joined, delete it", row.line)
-        if gap:
-            empty.append(gap.pop())
+        is_gap_inside = bool(gap)
         yield row
     _note(sheet, comments, "a comment")
-    if empty:
-        sheet.notes.append(f"empty rows are not counted, from {sheet.row_place(empty[0])} on")
+    if is_gap_inside:
+        sheet.notes.append(f"empty rows are not counted, from {sheet.row_place(gap)} on")
 
 
 def _note(sheet: Sheet, lines: Sequence[int], kind: str) -> None:
