@@ -166,6 +166,11 @@ def test_a_block_keeps_near_misses_apart_from_0_and_1(file):
     assert pbverify.certify(file("a\n" + "0\n1.0\n" * 60_000 + "1e-400\n")).errors is None
 
 
+def test_a_block_is_as_strict_about_quotation_marks_as_a_row(file):
+    with pytest.raises(pbverify.InputError, match=r"row 60002: .*text follows one that closes a cell"):
+        pbverify.certify(file("a\n" + '"0.25"\n' * 60_000 + '"0.5"1\n'))
+
+
 def test_text_is_limited_after_it_is_unpacked(file, monkeypatch):
     monkeypatch.setattr(files, "MAX_BYTES", 1000)
     with pytest.raises(pbverify.InputError, match="the limit is 1,000 characters"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -21,8 +22,8 @@ class Block:
 
     @classmethod
     def of(cls, text: str, count: int, width: int, delimiter: str) -> Block | None:
-        """None unless it is `count` rows of `width` cells, a line each, with no comment and no open quotation mark."""
-        if "#" in text or ('"' in text and text.count('"') % 2) or not delimiter.isascii():
+        """None unless it is `count` rows of `width` cells, a line each, with no comment and no odd quotation mark."""
+        if "#" in text or not delimiter.isascii() or not _are_quotes_plain(text, delimiter):
             return None
         names = list(map(str, range(width)))
         try:
@@ -56,6 +57,12 @@ class Block:
 
     def _cells(self, columns: Sequence[int]) -> Any:
         return pa.chunked_array([chunk for column in columns for chunk in self._table.column(column).chunks])
+
+
+def _are_quotes_plain(text: str, delimiter: str) -> bool:
+    """They pair off, and each is at the edge of a cell. Arrow would read `"0.5"1` as 0.51, where `csv` refuses it."""
+    inside = f"[^{re.escape(delimiter)}\n]"
+    return '"' not in text or not (text.count('"') % 2 or re.search(f'"(?<={inside}")(?={inside})', text))
 
 
 def _floats(cells: Any) -> Array:
