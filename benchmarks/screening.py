@@ -12,13 +12,13 @@ from pathlib import Path
 
 from timing import MACHINE, PBVERIFY, measure
 
-from pbverify.language.logic import as_confidence
-from pbverify.report.covering import read_world
-from pbverify.report.verification import open_session
+from pbverify.base.options import Search
+from pbverify.checker.session import open_session
+from pbverify.logic.formulas import as_confidence
+from pbverify.questions.coverage import read_world
 from pbverify.screening.batches import all_types, chances
 from pbverify.screening.worst import DOUBLINGS, FIRST_TILT, Effort
 from pbverify.search.coverage import Counter, screen_types
-from pbverify.search.options import Search
 from pbverify.worlds.symmetry import types
 
 NAME, N, DELTA = "square_root_bound_as_printed", 180, 0.5

@@ -4,18 +4,31 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .audits.audit import Audit, audit
+    from .base.options import Search
+    from .base.source import InputError
+    from .certificates.certify import Certificate, certify
+    from .certificates.posterior_file import save_posterior
+    from .checker.examples import Figure
     from .checker.results import Problem, Result
-    from .language.source import InputError
-    from .reference.arguments import ArgumentError
-    from .reference.audits.audit import Audit, audit
-    from .reference.certificates.certify import Certificate, certify
-    from .reference.conformance.findings import Conformance, Finding
-    from .reference.conformance.run import conform
-    from .reference.continuous import NotNormalisable, Tilt, continuous_tilt
-    from .reference.distributions import conditioned_prior, divergence, gaussian_kl, gibbs_posterior, log_partition
-    from .reference.examples import Figure
-    from .reference.function import Enclosure, Enclosures, Function
-    from .reference.primitives import (
+    from .conformance.conform import conform
+    from .conformance.findings import Conformance, Finding
+    from .conformance.vectors.contents import Vectors, write_vectors
+    from .questions.answers import Answer
+    from .questions.catalogue import Entry, list_results, show
+    from .questions.check import Derivation, Verification, check, check_text, derive, save_witnesses
+    from .questions.coverage import Coverage, coverage
+    from .questions.exercises import Exercise, Mark, list_exercises, start_exercise
+    from .questions.judge.judge import judge
+    from .questions.prove import prove
+    from .questions.trials import Trials, run_trials
+    from .report.exports import export
+    from .report.write import write_report
+    from .tilts.tilt import NotNormalisable, Tilt, continuous_tilt
+    from .values.arguments import ArgumentError
+    from .values.distributions import conditioned_prior, divergence, gaussian_kl, gibbs_posterior, log_partition
+    from .values.function import Enclosure, Enclosures, Function
+    from .values.primitives import (
         binomial_lower,
         binomial_upper,
         hoeffding_bentkus,
@@ -24,7 +37,7 @@ if TYPE_CHECKING:
         kl_inverse_upper,
         xi,
     )
-    from .reference.values import (
+    from .values.registry import (
         catoni,
         linear_bound,
         list_values,
@@ -35,19 +48,6 @@ if TYPE_CHECKING:
         seeger_xi,
         value,
     )
-    from .report.answers import Answer
-    from .report.catalogue import Entry, list_results, show
-    from .report.certificates import save_posterior
-    from .report.covering import Coverage, coverage
-    from .report.exercises import Exercise, Mark, list_exercises, start_exercise
-    from .report.exports import export
-    from .report.files import save_witnesses, write_report
-    from .report.judging import judge
-    from .report.proving import prove
-    from .report.trials import Trials, run_trials
-    from .report.vectors import Vectors, write_vectors
-    from .report.verification import Derivation, Verification, check, check_text, derive
-    from .search.options import Search
 
 __version__ = "0.1.0"
 __all__ = [
@@ -63,32 +63,32 @@ __all__ = [
 ]  # fmt: skip
 
 _EXPORTS = {
+    "audits.audit": "Audit audit",
+    "base.options": "Search",
+    "base.source": "InputError",
+    "certificates.certify": "Certificate certify",
+    "certificates.posterior_file": "save_posterior",
+    "checker.examples": "Figure",
     "checker.results": "Problem Result",
-    "language.source": "InputError",
-    "reference.arguments": "ArgumentError",
-    "reference.audits.audit": "Audit audit",
-    "reference.certificates.certify": "Certificate certify",
-    "reference.conformance.findings": "Conformance Finding",
-    "reference.conformance.run": "conform",
-    "reference.continuous": "NotNormalisable Tilt continuous_tilt",
-    "reference.distributions": "conditioned_prior divergence gaussian_kl gibbs_posterior log_partition",
-    "reference.examples": "Figure",
-    "reference.function": "Enclosure Enclosures Function",
-    "reference.primitives": "binomial_lower binomial_upper hoeffding_bentkus kl kl_inverse_lower kl_inverse_upper xi",
-    "reference.values": "catoni linear_bound list_values mcallester optimal_lambda quadratic seeger seeger_xi value",
-    "report.answers": "Answer",
-    "report.catalogue": "Entry list_results show",
-    "report.certificates": "save_posterior",
-    "report.covering": "Coverage coverage",
-    "report.exercises": "Exercise Mark list_exercises start_exercise",
+    "conformance.conform": "conform",
+    "conformance.findings": "Conformance Finding",
+    "conformance.vectors.contents": "Vectors write_vectors",
+    "questions.answers": "Answer",
+    "questions.catalogue": "Entry list_results show",
+    "questions.check": "save_witnesses Derivation Verification check check_text derive",
+    "questions.coverage": "Coverage coverage",
+    "questions.exercises": "Exercise Mark list_exercises start_exercise",
+    "questions.judge.judge": "judge",
+    "questions.prove": "prove",
+    "questions.trials": "Trials run_trials",
     "report.exports": "export",
-    "report.files": "save_witnesses write_report",
-    "report.judging": "judge",
-    "report.proving": "prove",
-    "report.trials": "Trials run_trials",
-    "report.vectors": "Vectors write_vectors",
-    "report.verification": "Derivation Verification check check_text derive",
-    "search.options": "Search",
+    "report.write": "write_report",
+    "tilts.tilt": "NotNormalisable Tilt continuous_tilt",
+    "values.arguments": "ArgumentError",
+    "values.distributions": "conditioned_prior divergence gaussian_kl gibbs_posterior log_partition",
+    "values.function": "Enclosure Enclosures Function",
+    "values.primitives": "binomial_lower binomial_upper hoeffding_bentkus kl kl_inverse_lower kl_inverse_upper xi",
+    "values.registry": "catoni linear_bound list_values mcallester optimal_lambda quadratic seeger seeger_xi value",
 }
 
 
@@ -97,7 +97,7 @@ def __getattr__(name: str) -> Any:
     home = next((module for module, names in _EXPORTS.items() if name in names.split()), None)
     if home:
         found = getattr(import_module(f".{home}", __name__), name)
-    elif name.startswith("_") or not (found := import_module(".reference.values", __name__).lookup(name)):
+    elif name.startswith("_") or not (found := import_module(".values.registry", __name__).lookup(name)):
         raise AttributeError(f"module 'pbverify' has no attribute {name!r}")
     globals()[name] = found
     return found

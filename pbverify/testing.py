@@ -8,12 +8,12 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from .reference.arguments import BUDGET, CONFIDENCE, MASS, POSITIVE, PROBABILITY, SIZE, Range
-from .reference.conformance.findings import Conformance
-from .reference.conformance.grading import make_grader
-from .reference.conformance.run import conform
-from .reference.values import function as _find_function
-from .reference.vectors.inputs import is_valid
+from .conformance.conform import conform
+from .conformance.findings import Conformance
+from .conformance.grading import make_grader
+from .conformance.vectors.inputs import is_valid
+from .values.arguments import BUDGET, CONFIDENCE, MASS, POSITIVE, PROBABILITY, SIZE, Range
+from .values.registry import function as _find_function
 
 __all__ = [
     "assert_conforms",

@@ -10,9 +10,9 @@ import pytest
 from typer.testing import CliRunner
 
 import pbverify
-from pbverify.allocator import keep_freed_memory
+from pbverify.base.allocator import keep_freed_memory
 from pbverify.cli.commands import app
-from pbverify.language.modules import Loader
+from pbverify.language.loader import Loader
 
 
 def pytest_addoption(parser):

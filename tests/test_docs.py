@@ -39,7 +39,7 @@ def test_the_examples_run_as_shown(page, run, check):
             example = doctest.DocTestParser().get_doctest(text, {}, page.name, None, 0)
             assert doctest.DocTestRunner().run(example).failed == 0
         else:
-            assert language == "sh"
+            assert language in ("sh", "text")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 import pbverify
-from pbverify.checker import derive, justify
-from pbverify.report import writing
+from pbverify.base import files
+from pbverify.base.watchdog import TimeIsUp, within
+from pbverify.checker.steps import derive, justify
 from pbverify.search import campaign, stages
-from pbverify.watchdog import TimeIsUp, within
 
 
 def theorem(formula, fix="fix x", steps=""):
@@ -152,7 +152,7 @@ def test_a_strangers_folder_runs_no_code_and_only_its_proofs_are_read(tmp_path):
 @pytest.mark.parametrize("method", ["write_bytes", "replace"])
 def test_an_interrupted_report_is_all_old_or_all_new(tmp_path, monkeypatch, method):
     paths = [tmp_path / name for name in "abc"]
-    writing.write_files(dict.fromkeys(paths, "old"))
+    files.write_files(dict.fromkeys(paths, "old"))
     calls, usual = iter(range(9)), getattr(Path, method)
 
     def interrupted(*args):
@@ -162,7 +162,7 @@ def test_an_interrupted_report_is_all_old_or_all_new(tmp_path, monkeypatch, meth
 
     monkeypatch.setattr(Path, method, interrupted)
     with pytest.raises(KeyboardInterrupt):
-        writing.write_files(dict.fromkeys(paths, "new"))
+        files.write_files(dict.fromkeys(paths, "new"))
     assert [path.read_text() for path in tmp_path.iterdir()] == ["new" if method == "replace" else "old"] * 3
 
 

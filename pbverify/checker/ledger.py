@@ -9,7 +9,9 @@ from typing import NamedTuple
 from ..kernel import symbols as s
 from ..kernel.rules import Definition
 from ..kernel.terms import Kind, Term, subterms
-from ..language.logic import (
+from ..language.printers.text import Printer
+from ..language.scope import Claim
+from ..logic.formulas import (
     Confidence,
     as_confidence,
     formulas_of,
@@ -19,10 +21,8 @@ from ..language.logic import (
     unfolded,
     variables_of,
 )
-from ..language.polynomials import collected
-from ..language.printer import Printer
-from ..language.scope import Claim
-from .shapes import spine
+from ..logic.polynomials import collected
+from ..logic.shapes import spine
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from ..cache import folder
+from ..base.cache import folder
 from ..language.library import LIBRARY
 
 _PACKAGE = Path(__file__).resolve().parent.parent

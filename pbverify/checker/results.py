@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..language.source import Span
-from ..search.options import Searched
+from ..base.options import Searched
+from ..base.source import Span
+from ..prover.closed_forms.stages import Stage
 from ..worlds.witnesses import Counterexample
 from .ledger import Ledger
 
@@ -22,21 +23,6 @@ class Problem:
     @classmethod
     def at(cls, span: Span, code: str, message: str) -> Problem:
         return cls(span.line, span.column, code, message, " ".join(span.text.split()), span.source.name)
-
-
-class StepFailed(Exception):
-    """A step does not go through. Whoever knows its place turns this into a `Problem`."""
-
-    def __init__(self, code: str, message: str, shown_false: bool = False) -> None:
-        super().__init__(message)
-        self.code, self.message = code, message
-        self.breaks_rule = shown_false or code == "scope"
-
-
-@dataclass(frozen=True)
-class Stage:
-    action: str
-    result: str
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import gc
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 
+from ..base.options import FOR_A_STATEMENT, FOR_THE_LIBRARY, Plan, Search, Searched
+from ..base.source import InputError, Span
+from ..base.workers import with_workers
 from ..kernel import rules
 from ..kernel.definedness import Domains
 from ..kernel.errors import KernelError
@@ -18,31 +22,30 @@ from ..kernel.terms import Kind, Term, subterms
 from ..language.declarations import DefinitionSite
 from ..language.doubts import about_claim
 from ..language.elaborate import UnknownName
-from ..language.examples import Witness
-from ..language.latex import statement_of
-from ..language.logic import Assumed, Defined, conjuncts, in_order, strip
-from ..language.modules import AXIOMS, Loader, Module, deep_recursion
-from ..language.printer import Printer, show, show_type
+from ..language.loader import AXIOMS, Loader, Module, deep_recursion
+from ..language.printers.latex import statement_of
+from ..language.printers.text import Printer, show, show_type
 from ..language.scope import Claim, Scope
-from ..language.source import InputError, Span
-from ..search.options import FOR_A_STATEMENT, FOR_THE_LIBRARY, Plan, Search, Searched
+from ..language.worlds import Witness
+from ..logic.formulas import Assumed, Defined, conjuncts, in_order, strip
+from ..logic.inference import close_theorem
+from ..logic.shapes import spine
+from ..prover.background import Background
+from ..prover.clauses import Instance
+from ..prover.facts import Context, Fact
+from ..prover.failures import StepFailed
+from ..prover.normal import LINEAR_OPERATORS, Normalizer
+from ..prover.prover import Prover
+from ..prover.toolbox import Toolbox
 from ..worlds.witnesses import NotACounterexample, confirm
-from .background import Background
-from .clauses import Instance
-from .facts import Context, Fact
-from .frames import entering
-from .inference import close_theorem
-from .justify import Credulous, Justifier, Place, Reason
+from .counterexamples import refute
 from .ledger import Ledger, ledger_of
-from .normal import LINEAR_OPERATORS, Normalizer
-from .prover import Prover
 from .records import Records
-from .refuting import refute
-from .results import Problem, Result, StepFailed
-from .scoping import Timeline
-from .shapes import spine
-from .steps import ADMITTED, ProofRunner
-from .toolbox import Toolbox
+from .results import Problem, Result
+from .steps.frames import entering
+from .steps.justify import Credulous, Justifier, Place, Reason
+from .steps.late_choices import Timeline
+from .steps.runner import ADMITTED, ProofRunner
 
 # Where a postulate comes from. Only the first two leave a result `proved`: the shipped file of axioms, and a shipped
 # result that an earlier run proved from them.
@@ -378,3 +381,32 @@ def _weigh(result: Result, witness: Witness, quietly: bool = False) -> Result:
         )
         return replace(fault, statement="undecided")
     return replace(result, statement="refuted", witness=result.witness or counterexample)
+
+
+@cache
+def _shared_session() -> Session:
+    return Session()
+
+
+@contextmanager
+def open_session(search: Search | None = None) -> Iterator[Session]:
+    """The library is checked once in a process. A user's files are read afresh on every call."""
+    session = _shared_session()
+    was_collecting = gc.isenabled()
+    gc.disable()  # terms are many and long-lived, so collecting during a check only scans them again and again
+    try:
+        with deep_recursion(), with_workers(search or Search()) as session.search:
+            yield session
+    finally:
+        session.search, session.deadline = Search(), math.inf
+        session.forget_user_files()
+        session.records.save()
+        if was_collecting:
+            gc.enable()
+
+
+def interruptible(session: Session, claim: Claim, plan: Plan, witnesses: Sequence[Witness] = ()) -> Result:
+    try:
+        return session.result(claim, witnesses, plan)
+    except KeyboardInterrupt:
+        return session.unfinished(claim)

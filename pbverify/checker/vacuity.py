@@ -7,18 +7,18 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
+from ..base.options import Search
+from ..base.source import source_from_text
+from ..base.watchdog import TimeIsUp, within
 from ..kernel import symbols as s
 from ..kernel.errors import KernelError
-from ..language.blocks import Proof, group
-from ..language.logic import Assumed, Fixed, Premise, as_confidence, close, open_binder, strip
 from ..language.scope import Claim
-from ..language.source import source_from_text
-from ..language.syntax import parse_lines
+from ..language.syntax.blocks import Proof, group
+from ..language.syntax.parser import parse_lines
+from ..logic.formulas import Assumed, Fixed, Premise, as_confidence, close, open_binder, strip
 from ..numerics.arithmetic import Undefined
-from ..search.options import Search
-from ..watchdog import TimeIsUp, within
+from ..search.random.generator import generate
 from ..worlds.evaluate import Exhausted
-from ..worlds.generating import generate
 from .session import Session
 
 WARNING = "the assumptions contradict each other, so anything follows from them and the result is vacuous"

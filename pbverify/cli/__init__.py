@@ -1,10 +1,18 @@
-"""The `pbverify` command: parse the arguments, call the library, print."""
+"""The `pbverify` command: parse the arguments, call the library, print.
+
+commands.py  the commands that give verdicts
+numbers.py   those for reference values
+tables.py    those that read a table
+group.py     what goes wrong outside any one command
+output.py    answers, errors and progress
+text/        each kind of answer as text
+"""
 
 import gc
 import os
 import sys
 
-from ..allocator import keep_freed_memory
+from ..base.allocator import keep_freed_memory
 from .commands import app
 
 

@@ -64,13 +64,13 @@ def check(
     strict: Annotated[bool, typer.Option("--strict", help="A warning is a finding. For a stranger's file.")] = False,
 ) -> None:
     """Check the proofs, witnesses and printed figures in .proof files, and search for counterexamples to the rest."""
-    from ..report import terminal
+    from .text import verdicts
 
     with refusing_bad_input(as_json), showing_progress() as status:
         search = pbverify.Search(seed, budget, jobs or _usual_jobs(paths), progress=status.detail)
         verification = pbverify.check(*paths or [], progress=status.item, search=search, hints=hints, strict=strict)
         files = [str(path) for path in pbverify.save_witnesses(verification, save)] if save else []
-    as_text = terminal.summary(verification, verbose, files if save else None)
+    as_text = verdicts.summary(verification, verbose, files if save else None)
     finish(verification.to_json() | {"files": files} if as_json else as_text, verification.ok)
 
 
@@ -111,11 +111,11 @@ def judge(
 
 
 def _answer(answer: "pbverify.Answer", show: bool, save: str | None, as_json: bool) -> NoReturn:
-    from ..report import terminal
+    from .text import verdicts
 
     with refusing_bad_input(as_json):
         files = [str(answer.save(save))] if save else []
-    finish(answer.to_json() | {"files": files} if as_json else terminal.answer(answer, show, files), answer.ok)
+    finish(answer.to_json() | {"files": files} if as_json else verdicts.answer(answer, show, files), answer.ok)
 
 
 @app.command()
@@ -130,12 +130,12 @@ def coverage(
     jobs: Jobs = 1,
 ) -> None:
     """Compute the probability that a claim fails in one finite world, with the worst posterior for each sample."""
-    from ..report import terminal
+    from .text import verdicts
 
     with refusing_bad_input(as_json), showing_progress() as status:
         search = pbverify.Search(seed, budget, jobs, progress=status.detail)
         found = pbverify.coverage(name, world, *paths or [], simulate=simulate, search=search)
-    finish(found.to_json() if as_json else terminal.coverage(found), found.ok)
+    finish(found.to_json() if as_json else verdicts.coverage(found), found.ok)
 
 
 @app.command("list")
@@ -147,12 +147,12 @@ def list_results(
     as_json: AsJson = False,
 ) -> None:
     """List the library's results and definitions."""
-    from ..report import terminal
-    from ..report.catalogue import listing_json
+    from ..questions.catalogue import listing_json
+    from .text import verdicts
 
     with refusing_bad_input(as_json):
         entries = pbverify.list_results(*words or [], paths=path or [])
-    finish(listing_json(entries) if as_json else terminal.listing(entries), True)
+    finish(listing_json(entries) if as_json else verdicts.listing(entries), True)
 
 
 @app.command()
@@ -160,11 +160,11 @@ def show(
     name: Annotated[str, typer.Argument(help="A result or a definition.")], paths: Paths = None, as_json: AsJson = False
 ) -> None:
     """Print a result's statement, conditions, ledger and proof."""
-    from ..report import terminal
+    from .text import verdicts
 
     with refusing_bad_input(as_json):
         entry = pbverify.show(name, *paths or [])
-    finish(entry.to_json() if as_json else terminal.entry(entry), True)
+    finish(entry.to_json() if as_json else verdicts.entry(entry), True)
 
 
 @app.command()
@@ -174,11 +174,11 @@ def derive(
     as_json: AsJson = False,
 ) -> None:
     """Show how SymPy derives the closed form in a result."""
-    from ..report import terminal
+    from .text import verdicts
 
     with refusing_bad_input(as_json):
         found = pbverify.derive(name, *paths or [])
-    finish(found.to_json() if as_json else terminal.derivation(found), found.result.as_expected)
+    finish(found.to_json() if as_json else verdicts.derivation(found), found.result.as_expected)
 
 
 @app.command()
@@ -189,11 +189,11 @@ def test(
     as_json: AsJson = False,
 ) -> None:
     """Run every axiom and theorem on random finite worlds. This can find a fault, but proves nothing."""
-    from ..report import terminal
+    from .text import verdicts
 
     with refusing_bad_input(as_json), showing_progress() as status:
         trials = pbverify.run_trials(*paths or [], examples=examples, seed=seed, progress=status.item)
-    finish(trials.to_json() if as_json else terminal.trials(trials), trials.ok)
+    finish(trials.to_json() if as_json else verdicts.trials(trials), trials.ok)
 
 
 @app.command()

@@ -10,7 +10,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from ..language.source import InputError
+from ..base.source import InputError
 from .output import give_up_the_output, print_error_as_json
 
 _UsageError: Any = typer.BadParameter.__base__  # Typer has no public name for it

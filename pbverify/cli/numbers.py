@@ -7,7 +7,7 @@ import typer
 
 import pbverify
 
-from ..language.source import InputError
+from ..base.source import InputError
 from .output import AsJson, finish, refusing_bad_input, settings, showing_a_bar, showing_progress
 
 app = typer.Typer()
@@ -25,9 +25,9 @@ def value(
     as_json: AsJson = False,
 ) -> None:
     """Compute a certified value, to any number of digits."""
-    from ..reference.function import FORMAT_VERSION
-    from ..reference.values import function
-    from ..report import values
+    from ..base.options import FORMAT_VERSION
+    from ..values.registry import function
+    from .text import values
 
     with refusing_bad_input(as_json):
         if listing:
@@ -54,7 +54,7 @@ def tilt(
     as_json: AsJson = False,
 ) -> None:
     """Compute Z and the KL of the tilt of a continuous prior. These are cross-checked, but not certified."""
-    from ..report import values
+    from .text import values
 
     with refusing_bad_input(as_json):
         found = pbverify.continuous_tilt(prior, cost, tau, digits).to_json()

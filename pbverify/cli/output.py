@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TextIO
 
 import typer
 
-from ..language.source import InputError, printable
-from ..progress import Progress
+from ..base.options import Progress
+from ..base.source import InputError, printable
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType  # loaded late, since `value` is over before Rich has started

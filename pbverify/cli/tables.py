@@ -8,7 +8,7 @@ import typer
 
 import pbverify
 
-from ..language.source import InputError
+from ..base.source import InputError
 from .output import AsJson, finish, refusing_bad_input, settings, showing_a_bar
 
 app = typer.Typer()
@@ -69,7 +69,7 @@ def certify(
     as_json: AsJson = False,
 ) -> None:
     """Certify the risk of hypotheses from their losses or predictions on a sample."""
-    from ..report import certificates
+    from .text import certificates
 
     with refusing_bad_input(as_json), showing_a_bar() as progress:
         _refuse_to_overwrite(save_posterior, file, prior)
@@ -106,8 +106,8 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Check each row of a table of results against a bound, allowing for its rounding."""
-    from ..report import certificates
-    from ..report.writing import write_file
+    from ..base.files import write_file
+    from .text import certificates
 
     with refusing_bad_input(as_json), showing_a_bar() as progress:
         _refuse_to_overwrite(out, table)

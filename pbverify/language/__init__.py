@@ -1,1 +1,15 @@
-"""The proof language: from the text of a `.proof` file to typed terms, and back to text."""
+"""Translates between text and terms.
+
+syntax/          text to syntax trees
+scope.py         what names mean at one place, and the `Claim`
+elaborate.py     syntax trees to typed terms
+binders.py       which variables a list of binders brings in
+conversions.py   types as they are written; whole numbers as reals
+declarations.py  types, givens, definitions and claims
+worlds.py        the `example` and the `witness`
+doubts.py        where a reader could take a statement to say something else
+hiding.py        what a user's file hides of the library
+library.py       where the shipped library is
+loader.py        finds, reads and elaborates files, each once
+printers/        terms to text and to LaTeX
+"""

@@ -6,7 +6,7 @@ from ..kernel.symbols import LE, LT, TO_REAL
 from ..kernel.terms import Term
 from ..kernel.types import REAL
 from .scope import Scope
-from .syntax import Node
+from .syntax.parser import Node
 
 
 def _subjects(item: Node, scope: Scope) -> list[str]:

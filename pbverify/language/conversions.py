@@ -3,9 +3,9 @@
 from ..kernel import symbols as s
 from ..kernel.terms import Kind, Term, abstract, number
 from ..kernel.types import BOOL, NAT, REAL, Type, dist, function, product
-from .logic import open_binder
+from ..logic.formulas import open_binder
 from .scope import Scope, suggestion
-from .syntax import Node
+from .syntax.parser import Node
 
 
 def coerce(term: Term, wanted: Type) -> Term | None:

@@ -6,17 +6,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
 
+from ..base.source import Span
 from ..kernel.errors import KernelError
 from ..kernel.symbols import AND
 from ..kernel.terms import Term
 from ..kernel.types import BOOL, type_variable
-from .blocks import Block
+from ..logic.formulas import Assumed, Defined, Fixed, Premise, close, formulas_of, in_order, variables_of
 from .conversions import as_real
 from .elaborate import elaborate, elaborate_abbreviation, elaborate_binders, elaborate_let
-from .logic import Assumed, Defined, Fixed, Premise, close, formulas_of, in_order, variables_of
 from .scope import PRIMITIVE_SCOPE, Claim, Scope, suggestion
-from .source import Span
-from .syntax import Node
+from .syntax.blocks import Block
+from .syntax.parser import Node
 
 STATEMENT_VERDICTS = ("proved", "conditional", "refuted", "undecided")
 DERIVATION_VERDICTS = ("valid", "invalid", "incomplete", "none")

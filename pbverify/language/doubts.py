@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from ..kernel.polynomial import constant, expand
 from ..kernel.terms import Kind, Term, subterms
 from ..kernel.types import BOOL, NAT
+from ..logic.formulas import Defined, Listing
 from .conversions import as_real
-from .logic import Defined, Listing
 from .scope import PRIMITIVE_SCOPE, Claim, Scope
 
 

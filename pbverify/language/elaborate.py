@@ -8,13 +8,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 
+from ..base.source import InputError
 from ..kernel import symbols as s
 from ..kernel.errors import KernelError
 from ..kernel.terms import Kind, Symbol, Term, abstract, apply, number, variable
 from ..kernel.types import BOOL, NAT, REAL, Type, dist, function, match_type, substitute_type, type_variables
-from .binders import annotation_for, new_names, refuse_doubtful
-from .conversions import as_real, coerce, elaborate_type, with_real_result
-from .logic import (
+from ..logic.formulas import (
     MAX_UNFOLDED_SIZE,
     Assumed,
     Defined,
@@ -28,10 +27,11 @@ from .logic import (
     variables_of,
     within_size,
 )
-from .printer import show_type
+from .binders import annotation_for, new_names, refuse_doubtful
+from .conversions import as_real, coerce, elaborate_type, with_real_result
+from .printers.text import show_type
 from .scope import Scope, suggestion
-from .source import InputError
-from .syntax import Node, is_superscript_tower
+from .syntax.parser import Node, is_superscript_tower
 
 MAX_DIGITS = 1000
 MAX_EXPONENT = 1_000_000

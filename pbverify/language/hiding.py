@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 from ..kernel.terms import Symbol, Term
 from .library import library_files
 from .scope import PRIMITIVE_SCOPE, Meaning, Scope
-from .syntax import Node
+from .syntax.parser import Node
 
 if TYPE_CHECKING:
-    from .modules import Module
+    from .loader import Module
 
 Doubted = dict[Term | Symbol, str]
 

@@ -6,14 +6,14 @@ import difflib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+from ..base.source import Span
 from ..kernel import symbols as s
 from ..kernel.errors import KernelError
 from ..kernel.terms import Symbol, Term
 from ..kernel.types import BOOL, NAT, REAL, Type
-from .blocks import Proof
-from .logic import Defined, Premise, formulas_of, variables_of
-from .source import Span
-from .syntax import Node
+from ..logic.formulas import Defined, Premise, formulas_of, variables_of
+from .syntax.blocks import Proof
+from .syntax.parser import Node
 
 # A variable or an abbreviation, or the symbols that share a name.
 Meaning = Term | tuple[Symbol, ...]

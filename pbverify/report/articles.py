@@ -10,16 +10,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..checker.ledger import order_of
-from ..checker.outline import Step, outline
 from ..checker.results import Problem, Result
 from ..checker.session import Session
+from ..checker.steps.outline import Step, outline
 from ..kernel import symbols as s
 from ..kernel.terms import Term, subterms
-from ..language.abbreviations import abbreviation, abbreviations
-from ..language.latex import Typesetter, name_of, statement_of
-from ..language.logic import Assumed, Defined, Fixed, Premise, as_confidence, strip
+from ..language.printers.abbreviations import abbreviation, abbreviations
+from ..language.printers.latex import Typesetter, name_of, statement_of
 from ..language.scope import Claim
-from ..language.syntax import Node
+from ..language.syntax.parser import Node
+from ..logic.formulas import Assumed, Defined, Fixed, Premise, as_confidence, strip
 
 _EVENTS = ("on_event", "on_events", "on_instance")
 _PLAIN = ("Pr", "dominated", "infimum", "real_power", "abs", "min", "max")

@@ -6,14 +6,16 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from ..language.latex import GREEK
+from ..base.files import PathLike
+from ..base.source import InputError
+from ..checker.session import open_session
+from ..language.printers.latex import GREEK
 from ..language.scope import suggestion
-from ..language.source import InputError
+from ..questions.check import witnesses_in
 from .articles import Article, Line, Passage, article
-from .formulas import pieces, rendered
-from .markdown import code, prose, witness_summary, witness_values
-from .verification import open_session, witnesses_in
-from .writing import PathLike
+from .markdown import code, prose
+from .sentences import pieces, rendered
+from .wording import witness_summary, witness_values
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath, amssymb, graphicx}

@@ -3,15 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
 
-from ..checker.results import Derived, Problem, Result
-from ..numerics.decimals import to_decimal
-from ..reference.examples import Figure, WorkedExample
-from ..worlds.witnesses import Counterexample, Failure
-from .verification import Verification
+from ..checker.examples import WorkedExample
+from ..checker.results import Problem, Result
+from ..questions.check import Verification
+from ..worlds.witnesses import Counterexample
+from .wording import (
+    derivation_lines,
+    derivation_verdict,
+    failure_rows,
+    figure_finding,
+    short,
+    tally,
+    witness_summary,
+    witness_values,
+)
 
 SCOPE = """\
 Theorems are about finitely supported distributions of any size, for any number of hypotheses, data points and
@@ -30,61 +37,6 @@ def markdown(verification: Verification) -> str:
         *_axioms(verification),
     ]
     return "\n\n".join(blocks) + "\n"
-
-
-def tally(verification: Verification) -> str:
-    def counted(noun: str, verdicts: list[str]) -> list[str]:
-        parts = ", ".join(f"{count} {verdict}" for verdict, count in Counter(verdicts).most_common())
-        return [f"{len(verdicts)} {noun}{'s' * (len(verdicts) != 1)}: {parts}"] if verdicts else []
-
-    parts = counted("result", [result.statement for result in verification.results])
-    parts += counted("printed figure", [figure.verdict for figure in verification.figures])
-    return "; ".join(parts) or "No results and no printed figures"
-
-
-def short(value: str, digits: int = 10) -> str:
-    return to_decimal(Fraction(value), digits)
-
-
-def figure_finding(figure: Figure) -> str:
-    rounding = "" if figure.rounding == "nearest" else f" (rounded {figure.rounding})"
-    verdict = "correctly rounded" if figure.verdict == "correct" else figure.verdict
-    digits = max(10, len(figure.printed) + 3)
-    parts = [f"{figure.printed}{rounding} is {verdict}: the value is {short(figure.value, digits)}", *figure.remarks]
-    return "; ".join(parts)
-
-
-def witness_summary(witness: Counterexample) -> str:
-    if witness.failure_probability is None:
-        return "Every hypothesis holds, and the conclusion is false."
-    plural = "s" * (witness.failing_samples != 1)
-    samples = f"{witness.failing_samples} {f'type{plural} of sample' if witness.by_type else f'sample{plural}'}"
-    chance, allowed = witness.failure_probability, f"It allows {witness.allowed_probability}."
-    if "coins" in witness.values:
-        return (
-            f"The tosses of h1 alone break the claim on {samples}. The same goes for each of the other hypotheses, "
-            f"independently, so the claim fails with probability at least {chance}. {allowed}"
-        )
-    return f"The claim fails on {samples}, of total probability {chance}. {allowed}"
-
-
-def witness_values(witness: Counterexample) -> list[str]:
-    return [
-        f"{value.split()[0]} hypotheses under a uniform prior, each wrong with probability {value.split()[-1]}"
-        if name == "coins"
-        else f"{name} = {value}"
-        for name, value in witness.values.items()
-    ]
-
-
-def failure_rows(failures: Sequence[Failure]) -> tuple[list[str], list[list[str]]]:
-    """A table of the places where the claim fails."""
-    rows = [
-        {**failure.values, "probability": failure.probability, "left side": failure.left, "right side": failure.right}
-        for failure in failures
-    ]
-    columns = list(dict.fromkeys(name for row in rows for name, cell in row.items() if cell))
-    return columns, [[row.get(name) or "" for name in columns] for row in rows]
 
 
 def prose(text: str) -> str:
@@ -151,11 +103,6 @@ def _findings(verification: Verification) -> Iterator[str]:
             yield from _witness(result.witness)
 
 
-def derivation_verdict(result: Result) -> str:
-    codes = ", ".join(dict.fromkeys(problem.code for problem in result.problems))
-    return f"{result.derivation} ({codes})" if codes else result.derivation
-
-
 def _witness(witness: Counterexample) -> Iterator[str]:
     yield f"Counterexample, confirmed with exact rationals and Arb. {witness_summary(witness)}"
     if witness.values:
@@ -191,13 +138,6 @@ def _results(results: Sequence[Result]) -> Iterator[str]:
             ["lemma", "statement", "rests on"],
             ([code(r.name), code("; ".join(r.text)), _names([*r.axioms, *r.cites]) or "nothing"] for r in lemmas),
         )
-
-
-def derivation_lines(derived: Derived) -> list[str]:
-    lines = [f"given:    {derived.given}"]
-    for stage in derived.stages:
-        lines += [f"  {stage.action}:", f"    {stage.result}"]
-    return [*lines, f"derived:  {derived.derived}", *([f"at:       {derived.optimum}"] if derived.optimum else [])]
 
 
 def _derivations(results: Sequence[Result]) -> Iterator[str]:

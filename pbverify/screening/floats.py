@@ -14,7 +14,7 @@ from ..kernel import symbols as s
 from ..kernel.rules import Definition
 from ..kernel.terms import Kind, Term, subterms
 from ..kernel.types import BOOL, NAT, REAL, Type
-from ..language.logic import open_binder, role, unfolded
+from ..logic.formulas import open_binder, role, unfolded
 from ..numerics.arithmetic import Undefined
 from ..worlds.posteriors import prior_of
 from ..worlds.symmetry import is_symmetric, over_points

@@ -13,8 +13,8 @@ from ..kernel.errors import KernelError
 from ..kernel.polynomial import expand
 from ..kernel.terms import Term, number, substitute
 from ..kernel.types import NAT, REAL
-from ..language.logic import conjuncts
-from ..language.polynomials import collected
+from ..logic.formulas import conjuncts
+from ..logic.polynomials import collected
 from .batches import Reals, Unsupported
 from .floats import Screen
 

@@ -9,13 +9,13 @@ from contextlib import closing
 from functools import partial
 from typing import TypeVar
 
+from ..base.options import Plan, Search, Searched
+from ..base.watchdog import TimeIsUp, within
+from ..base.workers import in_order
 from ..kernel.terms import Term
-from ..watchdog import TimeIsUp, within
 from . import stages
 from .findings import Finding
-from .options import Plan, Search, Searched
 from .questions import Question, questions
-from .workers import in_order
 
 T = TypeVar("T")
 

@@ -15,12 +15,15 @@ from functools import partial
 
 import numpy as np
 
+from ..base.options import Search
+from ..base.workers import in_order
 from ..kernel.symbols import FORALL
 from ..kernel.terms import subterms
 from ..kernel.types import Type
-from ..language.examples import Witness
-from ..language.logic import Confidence, is_sample, open_binder
+from ..language.worlds import Witness
+from ..logic.formulas import Confidence, is_sample, open_binder
 from ..numerics.arithmetic import ZERO, Number
+from ..numerics.rounding import RUNGS
 from ..screening.batches import Reals, Tallies, Unsupported, all_types, chances, floated
 from ..screening.floats import Screen
 from ..screening.worst import Effort, Found
@@ -28,12 +31,9 @@ from ..worlds.evaluate import Evaluator, Exhausted
 from ..worlds.symmetry import count_types, is_symmetric
 from ..worlds.values import Sample, TooMany, Value, World, holds_code
 from ..worlds.witnesses import Failure, failure_at, setting
-from .confirming import as_distribution
+from .exact_cases import as_distribution
 from .grids import INNER_NUMBERS
-from .options import Search
 from .questions import Question
-from .rounding import RUNGS
-from .workers import in_order
 
 MOST_TYPES, MOST_SAMPLES = 3_000_000, 2000  # beyond these it is simulated
 MOST_CONFIRMED = 10_000  # unless there is a budget

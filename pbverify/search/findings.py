@@ -11,12 +11,12 @@ from flint import fmpq
 from ..kernel import symbols as s
 from ..kernel.terms import Kind, subterms
 from ..kernel.types import BOOL, NAT, Type
-from ..language.logic import as_confidence, binder_name
-from ..language.printer import Printer, show_count, show_number
+from ..language.printers.text import Printer, show_count, show_number
+from ..logic.formulas import as_confidence, binder_name
 from ..numerics.arithmetic import fraction
 from ..worlds.cases import ByFirstPoint, Case, Constant, Listed, Step
 from ..worlds.values import Distribution, Sample, Table, Value, show_value
-from .confirming import confirmed, pruned
+from .exact_cases import confirmed, pruned
 from .questions import Question
 from .scores import Scores
 

@@ -15,12 +15,12 @@ from ..kernel.terms import Term, subterms
 from ..kernel.types import NAT, REAL, Type
 from ..numerics.arithmetic import Undefined, rational
 from ..numerics.decimals import bounds_of
+from ..numerics.rounding import rounded
 from ..screening.points import limits
 from ..worlds.cases import Case
 from ..worlds.evaluate import Evaluator
 from ..worlds.values import Value, World
 from .questions import Question
-from .rounding import rounded
 
 MAX_SAMPLE_SIZE = 10_000
 _MOST_POINTS = 400

@@ -10,10 +10,10 @@ from typing import Any
 from ..kernel import symbols as s
 from ..kernel.terms import Term, substitute
 from ..kernel.types import REAL
-from ..language.logic import Assumed, Fixed, close, conjuncts, formulas_of, strip, variables_of
-from ..language.polynomials import collected
+from ..logic import packing
+from ..logic.formulas import Assumed, Fixed, close, conjuncts, formulas_of, strip, variables_of
+from ..logic.polynomials import collected
 from ..screening.points import limits
-from . import portable
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,11 @@ class Question:
 
     def __reduce__(self) -> tuple[Any, ...]:
         groups = (self.parameters, self.hypotheses, (self.conclusion,), self.inner, self.solved)
-        return _unpack, (portable.pack(groups),)
+        return _unpack, (packing.pack(groups),)
 
 
-def _unpack(packed: portable.Packed) -> Question:
-    parameters, hypotheses, (conclusion,), inner, solved = portable.unpack(packed)
+def _unpack(packed: packing.Packed) -> Question:
+    parameters, hypotheses, (conclusion,), inner, solved = packing.unpack(packed)
     return Question(parameters, hypotheses, conclusion, inner, solved)
 
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..kernel import symbols as s
 from ..kernel.terms import Term
-from ..language.logic import as_confidence
-from ..language.polynomials import collected
+from ..logic.formulas import as_confidence
+from ..logic.polynomials import collected
 from ..screening.batches import Reals, Unsupported
 from ..screening.floats import Screen
 from ..worlds.values import Value

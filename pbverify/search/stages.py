@@ -13,24 +13,24 @@ import numpy as np
 
 from ..kernel.errors import KernelError
 from ..kernel.types import NAT
-from ..language.logic import as_confidence
-from ..language.modules import deep_recursion
+from ..language.loader import deep_recursion
+from ..logic.formulas import as_confidence
 from ..numerics.arithmetic import Undefined, rational
+from ..numerics.rounding import RUNGS, rounded
 from ..screening import points
 from ..screening.batches import Unsupported, floated
 from ..screening.floats import Screen
 from ..screening.worst import Effort
 from ..worlds.cases import Case
 from ..worlds.evaluate import Exhausted
-from ..worlds.generating import generate
 from ..worlds.values import World
 from . import structured
-from .confirming import confirmed, refutes, screened
+from .exact_cases import confirmed, refutes, screened
 from .findings import Finding, sample_size
 from .grids import INNER_NUMBERS, SIMPLE, numbers_for, sample_sizes
-from .optimising import Landscape, climb
+from .optimiser import Landscape, climb
 from .questions import Question
-from .rounding import RUNGS, rounded
+from .random.generator import generate
 from .scores import score
 
 STRUCTURED, SMALL, RANDOM, OPTIMISED = "structured worlds", "small worlds", "random worlds", "optimisation"
@@ -187,8 +187,10 @@ class _Enough(BaseException):
 
 
 def _random_worlds(task: Task, generator: np.random.Generator, finding: Finding) -> None:
-    from ..worlds.properties import explore  # Hypothesis is slow to import
-    from ..worlds.strategies import cases
+    from .random.trials import (
+        cases,
+        explore,  # Hypothesis is slow to import
+    )
 
     question, shrinks = task.question, itertools.count()
     found: list[Case] = []

@@ -18,8 +18,8 @@ from flint import fmpq
 
 from ..kernel.terms import Term, subterms
 from ..kernel.types import BOOL, NAT, REAL, Type, dist, function
-from ..language.examples import coins_for
-from ..language.logic import is_sample, type_variables_in
+from ..language.worlds import coins_for
+from ..logic.formulas import is_sample, type_variables_in
 from ..numerics.arithmetic import ONE, ZERO, Undefined, rational
 from ..screening.batches import Unsupported, Weights, floated
 from ..screening.floats import Screen

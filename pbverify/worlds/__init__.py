@@ -1,1 +1,11 @@
-"""Finite worlds: evaluating terms in them, confirming counterexamples, and testing statements at random."""
+"""Exact evaluation in finite worlds. This is what `refuted` trusts.
+
+values.py      what terms denote
+operations.py  the meaning of each primitive
+evaluate.py    evaluates a term, in three-valued logic
+symmetry.py    where a type of sample can stand for the samples
+posteriors.py  shows a claim true for every posterior
+coins.py       the world of independent coins
+witnesses.py   confirms a counterexample
+cases.py       a world, with a value for each parameter of a claim
+"""

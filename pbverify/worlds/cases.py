@@ -13,9 +13,9 @@ from flint import fmpq
 from ..kernel import symbols as s
 from ..kernel.terms import Kind, Term, abstract, number, variable
 from ..kernel.types import REAL, Type
-from ..language.examples import Coins
-from ..language.logic import binders_in, conjuncts, strip
-from ..language.printer import show
+from ..language.printers.text import show
+from ..language.worlds import Coins
+from ..logic.formulas import binders_in, conjuncts, strip
 from ..numerics.arithmetic import Undefined
 from .evaluate import Evaluator
 from .values import Element, Table, Value, World, show_value

@@ -11,7 +11,7 @@ from __future__ import annotations
 from flint import arb, fmpq
 
 from ..kernel.terms import Term
-from ..language.examples import Coins
+from ..language.worlds import Coins
 from ..numerics.arithmetic import ONE, ZERO, Number, rational
 from .values import Between, Distribution, Element, Table, Value, World
 

@@ -16,7 +16,7 @@ from ..kernel import symbols as s
 from ..kernel.rules import Definition
 from ..kernel.terms import Kind, Term, abstract, substitute, subterms
 from ..kernel.types import BOOL, NAT, REAL, Type
-from ..language.logic import Listing, open_binder, role, unfolded
+from ..logic.formulas import Listing, open_binder, role, unfolded
 from ..numerics.arithmetic import ONE, ZERO, Arithmetic, Undefined, rational
 from . import posteriors
 from .operations import Operations, Truth, all_of, negation

@@ -20,7 +20,7 @@ from ..kernel.polynomial import expand
 from ..kernel.rules import Definition
 from ..kernel.terms import Kind, Term, abstract, apply, number, variable, with_args
 from ..kernel.types import NAT, REAL
-from ..language.logic import role, unfolded
+from ..logic.formulas import role, unfolded
 
 _MAX_PIECES = 200
 _TEMPERATURES = [2 ** (k / 3) for k in range(-12, 54)]

@@ -11,7 +11,7 @@ from flint import fmpz
 from ..kernel import symbols as s
 from ..kernel.rules import Definition
 from ..kernel.terms import Kind, Term, abstract, apply, variable
-from ..language.logic import open_binder, replace_part, unfolded
+from ..logic.formulas import open_binder, replace_part, unfolded
 
 
 @lru_cache(maxsize=4096)

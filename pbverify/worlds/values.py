@@ -16,7 +16,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from ..kernel.types import BOOL, Type
-from ..language.printer import show_number
+from ..language.printers.text import show_number
 from ..numerics.arithmetic import Number, Undefined, fraction
 
 Value = Any

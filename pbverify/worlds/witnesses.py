@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from flint import arb, fmpq
 
+from ..base.source import InputError, Span
 from ..kernel import symbols as s
 from ..kernel.terms import Term, substitute
 from ..kernel.types import REAL
-from ..language.examples import Carriers, Coins, Witness
-from ..language.logic import Confidence, as_confidence, conjuncts, open_binder
-from ..language.printer import Printer, show_count, show_number
-from ..language.source import InputError, Span
+from ..language.printers.text import Printer, show_count, show_number
+from ..language.worlds import Carriers, Coins, Witness
+from ..logic.formulas import Confidence, as_confidence, conjuncts, open_binder
 from ..numerics.arithmetic import Arithmetic, Number, Undefined
 from ..numerics.decimals import bounds_of, to_decimal
 from .coins import coin_world, for_some

@@ -17,18 +17,18 @@ from functools import cache
 from flint import fmpq
 from random_terms import NUMBERS, VARIABLES, T, Terms
 
-from pbverify.allocator import keep_freed_memory
+from pbverify.base.allocator import keep_freed_memory
 from pbverify.kernel import rules
 from pbverify.kernel import symbols as s
 from pbverify.kernel.definedness import Domains
 from pbverify.kernel.errors import KernelError
 from pbverify.kernel.terms import Kind, abstract, apply, subterms, variable
 from pbverify.kernel.types import BOOL, NAT, REAL, dist, function, product
-from pbverify.language.logic import type_variables_in
-from pbverify.language.modules import AXIOMS, Loader
-from pbverify.language.printer import Printer
+from pbverify.language.loader import AXIOMS, Loader
+from pbverify.language.printers.text import Printer
+from pbverify.logic.formulas import type_variables_in
 from pbverify.numerics.arithmetic import ZERO, Arithmetic, TooCloseToCall, Undefined
-from pbverify.worlds import generating
+from pbverify.search.random import generator
 from pbverify.worlds.evaluate import MAX_WORK, Evaluator, Exhausted
 from pbverify.worlds.values import Element, World
 
@@ -222,7 +222,7 @@ class Fuzzer(Terms):
         return World(carriers, {REAL: _REALS[2:], NAT: [3]})
 
     def value(self, type_, world):
-        return generating._value(self.pick, type_, world, [number.head for number in NUMBERS])
+        return generator._value(self.pick, type_, world, [number.head for number in NUMBERS])
 
     def is_tested(self, theorem, formula):
         """Whether some world met its hypotheses and gave its conclusion a value."""

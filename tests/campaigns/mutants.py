@@ -13,21 +13,21 @@ from dataclasses import replace
 from functools import cache
 from unittest import mock
 
-from pbverify.checker import justify
+from pbverify.base.options import Plan, Search
+from pbverify.base.source import InputError, source_from_text
 from pbverify.checker import session as sessions
-from pbverify.checker.refuting import refute
-from pbverify.checker.steps import ProofRunner
+from pbverify.checker.counterexamples import refute
+from pbverify.checker.steps import justify
+from pbverify.checker.steps.runner import ProofRunner
 from pbverify.kernel import symbols as s
 from pbverify.kernel.errors import KernelError
 from pbverify.kernel.terms import abstract
-from pbverify.language.blocks import group
 from pbverify.language.declarations import declare_claim
-from pbverify.language.logic import Assumed, Fixed, as_confidence, close, open_binder, strip, with_core
-from pbverify.language.modules import Loader, deep_recursion
-from pbverify.language.source import InputError, source_from_text
-from pbverify.language.syntax import parse_lines
-from pbverify.language.tokens import logical_lines
-from pbverify.search.options import Plan, Search
+from pbverify.language.loader import Loader, deep_recursion
+from pbverify.language.syntax.blocks import group
+from pbverify.language.syntax.parser import parse_lines
+from pbverify.language.syntax.tokens import logical_lines
+from pbverify.logic.formulas import Assumed, Fixed, as_confidence, close, open_binder, strip, with_core
 
 SECONDS_FOR_ANALYSIS, STEP_SECONDS = 1.0, 3
 FOR_THE_REJECTED, FOR_THE_ACCEPTED = Plan(3, 0, 0.5), Plan(30, 1, 2)

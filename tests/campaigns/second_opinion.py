@@ -13,9 +13,9 @@ from unittest import mock
 
 import cvc5
 
+from pbverify.base.options import Search
 from pbverify.checker.session import Session
 from pbverify.kernel import solver
-from pbverify.search.options import Search
 
 MILLISECONDS = 3000
 ANSWERS = ("agreed", "unknown", "disagreed")

@@ -10,18 +10,18 @@ from hypothesis import strategies as st
 from random_terms import Terms
 
 import pbverify
-from pbverify.checker.outline import outline
+from pbverify.checker.session import open_session
+from pbverify.checker.steps.outline import outline
 from pbverify.kernel import symbols as s
 from pbverify.kernel.terms import Kind, abstract, number, subterms, with_args
 from pbverify.kernel.types import BOOL
 from pbverify.language.conversions import as_real
-from pbverify.language.formulas import Formula
-from pbverify.language.latex import statement_of
 from pbverify.language.library import library_files
-from pbverify.language.logic import Fixed, close, in_order, open_binder
-from pbverify.language.printer import Printer
+from pbverify.language.printers.latex import statement_of
+from pbverify.language.printers.text import Printer
+from pbverify.language.syntax.one_line import Formula
+from pbverify.logic.formulas import Fixed, close, in_order, open_binder
 from pbverify.report.site.mathml import typeset
-from pbverify.report.verification import open_session
 
 TEXTS = [
     path.read_text("utf-8")

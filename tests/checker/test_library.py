@@ -8,11 +8,11 @@ import pytest
 from flint import arb
 
 import pbverify
-from pbverify.checker.facts import Context
-from pbverify.checker.justify import Justifier, Place, Reason
-from pbverify.checker.scoping import Timeline
 from pbverify.checker.session import Session
-from pbverify.language.modules import AXIOMS, LIBRARY
+from pbverify.checker.steps.justify import Justifier, Place, Reason
+from pbverify.checker.steps.late_choices import Timeline
+from pbverify.language.loader import AXIOMS, LIBRARY
+from pbverify.prover.facts import Context
 
 PROVED = """
     markov union_bound kl_nonnegative hoeffding_lemma exponential_moment change_of_measure linear_bound point_mass_kl

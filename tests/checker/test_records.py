@@ -2,12 +2,12 @@
 
 import pytest
 
-from pbverify.cache import folder
+from pbverify.base.cache import folder
+from pbverify.base.options import Search
 from pbverify.checker import records
 from pbverify.checker.records import Records
 from pbverify.checker.session import Session
-from pbverify.language.modules import LIBRARY, deep_recursion
-from pbverify.search.options import Search
+from pbverify.language.loader import LIBRARY, deep_recursion
 
 USES = "theorem t\n  fix x > 0\n  1 - 1/x <= log(x)\nproof\n  conclude by log_above_reciprocal\nqed"
 

@@ -43,7 +43,7 @@ def test_a_late_choice_is_a_scope_fault(last, text, words):
 
 
 def test_the_kernel_refuses_a_late_choice_without_the_diagnosis(last, monkeypatch):
-    monkeypatch.setattr("pbverify.checker.scoping.late_choice", lambda *args: None)
+    monkeypatch.setattr("pbverify.checker.steps.late_choices.late_choice", lambda *args: None)
     result = last("theorem t; true; proof; fix c; have for all x: x = c; proof; fix x; choose c = x; qed; qed")
     assert result.statement == "undecided"
     assert "x is not arbitrary" in result.problems[0].message

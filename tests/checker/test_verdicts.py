@@ -5,8 +5,9 @@ import shutil
 import pytest
 
 import pbverify
-from pbverify.checker import prover, session
-from pbverify.language.modules import AXIOMS, LIBRARY
+from pbverify.checker import session
+from pbverify.language.loader import AXIOMS, LIBRARY
+from pbverify.prover import prover
 
 
 def codes(result):

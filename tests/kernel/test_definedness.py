@@ -2,7 +2,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from pbverify.checker.inference import truth
 from pbverify.kernel import rules
 from pbverify.kernel import symbols as s
 from pbverify.kernel.definedness import Domains
@@ -10,7 +9,8 @@ from pbverify.kernel.errors import KernelError
 from pbverify.kernel.rules import Definition
 from pbverify.kernel.terms import variable
 from pbverify.kernel.types import REAL
-from pbverify.language.logic import conjuncts
+from pbverify.logic.formulas import conjuncts
+from pbverify.logic.inference import truth
 
 x = variable("x", REAL)
 

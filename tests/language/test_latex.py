@@ -1,7 +1,7 @@
 import pytest
 
 import pbverify
-from pbverify.language.latex import statement_of
+from pbverify.language.printers.latex import statement_of
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,12 @@ from dataclasses import replace
 import pytest
 
 from pbverify import InputError
+from pbverify.base.source import source_from_text
 from pbverify.kernel.types import BOOL
 from pbverify.language.elaborate import elaborate
-from pbverify.language.modules import LIBRARY, Loader
-from pbverify.language.printer import Printer, show
-from pbverify.language.source import source_from_text
-from pbverify.language.syntax import parse_lines
+from pbverify.language.loader import LIBRARY, Loader
+from pbverify.language.printers.text import Printer, show
+from pbverify.language.syntax.parser import parse_lines
 
 
 @pytest.fixture

@@ -8,11 +8,11 @@ import pytest
 
 import pbverify
 from pbverify import Search
-from pbverify.checker.refuting import refute
-from pbverify.language.modules import LIBRARY, Loader
-from pbverify.language.printer import show
+from pbverify.base.options import FOR_A_STATEMENT, Plan
+from pbverify.checker.counterexamples import refute
+from pbverify.language.loader import LIBRARY, Loader
+from pbverify.language.printers.text import show
 from pbverify.search import findings, stages
-from pbverify.search.options import FOR_A_STATEMENT, Plan
 from pbverify.search.questions import questions
 
 CLAIMS = {claim.name: claim for module in Loader().load_all() for claim in module.claims}

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from ...language.library import library_files
-from ...reference import distributions, values
-from ..covering import coverage
+from ...questions.coverage import coverage
+from ...values import distributions, registry
 
 Curve = tuple[Sequence[float], Sequence[float]]
 _RISK, _KL, _N, _DELTA = "0.1", 5, 1000, "0.05"
@@ -42,7 +42,7 @@ class Plot:
 
 
 def _value(name: str, *args: Any) -> float:
-    return float(values.function(name).one(*args, digits=8))
+    return float(registry.function(name).one(*args, digits=8))
 
 
 def _spread(low: float, high: float, count: int = 41) -> list[float]:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from latex2mathml.converter import convert
 from markupsafe import Markup, escape
 
-from ..formulas import pieces, rendered
+from ..sentences import pieces, rendered
 
 _SHORT = 30
 # Where the converter's MathML does not look as TeX would set it.

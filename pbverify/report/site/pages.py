@@ -10,13 +10,13 @@ from itertools import groupby
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from ...language.latex import statement_of
+from ...language.printers.latex import statement_of
 from ...language.scope import Claim
+from ...questions.check import Verification
+from ...questions.exercises import list_exercises
 from .. import markdown
 from ..articles import Article, names_in
-from ..exercises import list_exercises
 from ..exports import verdict
-from ..verification import Verification
 from .graph import HEIGHT, Graph, Node, layout
 from .mathml import typeset
 

@@ -1,0 +1,72 @@
+"""How a search is run, and what it says afterwards."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .source import InputError
+
+
+@dataclass(frozen=True)
+class Search:
+    """With no `budget` a search follows a plan of fixed length, so that its outcome does not depend on the machine.
+
+    With one, in seconds, it goes on until the time is up; 0 turns it off. It runs on the `executor` if there is one,
+    with up to twice `jobs` tasks handed in at a time, and otherwise in `jobs` processes of its own.
+    """
+
+    seed: int = 0
+    budget: float | None = None
+    jobs: int = 1
+    executor: Executor | None = None
+    progress: Callable[[str], None] | None = None
+
+    def __post_init__(self) -> None:
+        if self.seed < 0 or self.jobs < 1 or not (self.budget is None or self.budget >= 0):
+            raise InputError("a search needs a seed and a budget of at least 0, and at least 1 job")
+
+
+class Plan(NamedTuple):
+    largest_n: int
+    rounds: int
+    seconds: float  # a backstop
+
+
+FOR_A_STEP = Plan(3, 1, 5)
+FOR_A_STATEMENT = Plan(3000, 2, 10)
+FOR_THE_LIBRARY = Plan(100, 0, 120)  # only the stages that give the same report on every machine
+FOR_A_FORMULA = Plan(10_000, 16, 12)
+FOR_NUMBERS = Plan(0, 6, 2.5)
+
+
+@dataclass(frozen=True)
+class Searched:
+    """What a search covered. If it found nothing, that proves nothing."""
+
+    seed: int
+    stages: tuple[str, ...]
+    worlds: int  # that met the hypotheses
+    largest_n: int
+    largest_ratio: str | None  # of a failure probability to what the claim allows; in floating point
+    stopped_by: str  # "witness", "plan", "clock" or "interrupt"
+
+    @property
+    def summary(self) -> str:
+        sizes = f", with n up to {self.largest_n}" if self.largest_n else ""
+        ending = {"clock": " before its time was up", "interrupt": " before it was interrupted"}.get(
+            self.stopped_by, ""
+        )
+        ratio = f" The failure probability reached {self.largest_ratio} times what is allowed." * bool(
+            self.largest_ratio
+        )
+        stages = f" ({', '.join(self.stages)}{sizes})" if self.stages else ""
+        return f"The search found no counterexample in {self.worlds:,} cases{stages}{ending}.{ratio}"
+
+
+Progress = Callable[[int, int, str], None]  # how much is done, out of how much (0 if unknown), and what comes next
+
+
+FORMAT_VERSION = 1

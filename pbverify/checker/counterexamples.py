@@ -1,0 +1,60 @@
+"""Asks the search for counterexamples to statements and to steps."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ..base.options import FOR_A_STEP, Plan, Search, Searched
+from ..base.source import InputError, Source, Span, source_from_text
+from ..kernel.errors import KernelError
+from ..kernel.terms import Term, substitute, variable
+from ..language.printers.text import Printer
+from ..language.scope import Claim, Scope
+from ..language.syntax.blocks import group
+from ..language.syntax.parser import parse_lines
+from ..language.worlds import witness_for
+from ..logic.formulas import Assumed, Fixed, Premise, close, in_order
+from ..worlds.witnesses import Counterexample, NotACounterexample, confirm
+
+if TYPE_CHECKING:
+    from ..search.findings import Finding
+
+
+def refute(claim: Claim, search: Search, plan: Plan) -> tuple[Counterexample | None, Searched]:
+    """What the search finds counts only once it has been written out, read back and confirmed."""
+    from ..search.campaign import hunt  # NumPy is slow to import
+
+    def accept(finding: Finding, stage: str) -> Counterexample | None:
+        text = "".join(
+            f"{line}\n" for line in [f"witness {claim.name}", *[f"  {line}" for line in finding.lines or ()]]
+        )
+        try:
+            (block,) = group(parse_lines(source_from_text(text, "<search>")))
+            counterexample = confirm(witness_for(claim, block, claim.scope))
+        except (InputError, KernelError, NotACounterexample):
+            return None
+        return replace(counterexample, file=claim.span.source.name, line=claim.span.line, found_by=stage, source=text)
+
+    return hunt(claim.parameters, claim.hypotheses, claim.conclusion, accept, search, plan)
+
+
+def falsify(goal: Term, hypotheses: Sequence[Term], scope: Scope, search: Search) -> dict[str, str] | None:
+    """Values for a step's variables, in a world where all that is assumed there is true and the step is false."""
+    if search.budget == 0:
+        return None
+    printer = Printer([goal, *hypotheses])
+    variables = in_order(goal.free.union(*[hypothesis.free for hypothesis in hypotheses]))
+    named = {x: variable(printer.show(x), x.type) for x in variables}  # a witness tells them apart by name
+    premises: list[Premise] = [*map(Fixed, named.values()), *[Assumed(substitute(h, named)) for h in hypotheses]]
+    conclusion, nowhere = substitute(goal, named), Span(Source("<step>", ""), 0, 0)
+    step = Claim("step", "lemma", tuple(premises), conclusion, close(premises, conclusion), scope, nowhere)
+    found, searched = refute(step, replace(search, budget=None), FOR_A_STEP)
+    if searched.stopped_by == "interrupt":
+        raise KeyboardInterrupt
+    if found is None:
+        return None
+    inner = found.failures[0].values if found.failures and not found.failure_probability else {}
+    mentioned = [x.name for x in in_order(conclusion.free)]
+    return {name: value for name, value in found.values.items() if name in (*mentioned, "coins")} | inner

@@ -1,0 +1,11 @@
+"""Runs the steps of a proof.
+
+runner.py        one method for each kind of step
+frames.py        the state of one `proof ... qed`
+justify.py       hands one formula to the prover, and explains a failure
+events.py        `on the event`
+choices.py       variables that are fixed first and given a value later
+late_choices.py  explains a choice that is made too late
+derive.py        the `derive` step
+outline.py       the course of a proof, with no step judged
+"""

@@ -1,0 +1,338 @@
+"""Justifies one formula from the reason after `by`, or says why that cannot be done."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Protocol, TypeVar
+
+from ...base.options import Search
+from ...base.watchdog import TimeIsUp, within
+from ...kernel import rules
+from ...kernel.definedness import Domains
+from ...kernel.errors import KernelError
+from ...kernel.rules import Definition, Theorem
+from ...kernel.symbols import FORALL, IMPLIES
+from ...kernel.terms import Kind, Term, subterms
+from ...kernel.types import NAT, REAL, type_variables
+from ...language.conversions import as_real, coerce, with_real_result
+from ...language.elaborate import elaborate
+from ...language.printers.text import Printer, show_type
+from ...language.scope import Claim, Scope, suggestion
+from ...language.syntax.parser import Node
+from ...logic.formulas import Assumed, Fixed, Premise, as_existential, binders_in, close, in_order, strip
+from ...logic.inference import close_theorem, open_theorem, truth
+from ...prover import instances
+from ...prover.derivative import monotonicity_facts
+from ...prover.facts import Citation, Context, Fact
+from ...prover.failures import StepFailed
+from ...prover.prover import Citations, GaveUp, Prover
+from ...prover.toolbox import Unavailable
+from ..counterexamples import falsify
+from . import late_choices
+from .late_choices import Timeline
+
+_CALLS_IF_NAMED, _CALLS_UNASKED = 1500, 300  # of the solver, by analysis, in one step
+_ANALYSIS_SECONDS = 30  # a backstop
+STEP_SECONDS = 45  # another, on all that is tried for one formula
+# Each is tried on an obligation that mentions all these symbols.
+_DOMAIN_LEMMAS = {
+    "finite_range": {"not", "for all", "real"},
+    "empirical_risk_range": {"Rhat"},
+    "risks_fit": {"Rhat", "R"},
+}
+
+
+T = TypeVar("T")
+
+
+class Library(Protocol):
+    """What a proof needs from the results that came before it."""
+
+    domains: Domains
+    search: Search
+    deadline: float  # for analysis, by `clock`
+
+    def clock(self) -> float: ...
+    def users_clock(self) -> float | None: ...
+    def fact(self, claim: Claim) -> Fact: ...
+    def new_prover(self, scope: Scope, opened: frozenset[Definition]) -> Prover: ...
+    def lemmas(self, scope: Scope) -> list[Fact]: ...
+    def license_all(self, term: Term) -> None: ...
+    def where_is(self, name: str, roughly: bool = False) -> str: ...
+
+
+@dataclass(frozen=True)
+class Place:
+    """A point in a proof: what names mean, what is known, and what was fixed when."""
+
+    scope: Scope
+    context: Context
+    timeline: Timeline
+
+
+@dataclass(frozen=True)
+class Reason:
+    cited: Citations = ()
+    opened: frozenset[Definition] = frozenset()
+    derivative: tuple[str, Term] | None = None  # the variable, and where it starts
+    analysis: bool = False
+    is_for_domains: bool = False  # it comes from a `defined by` line
+
+
+class Justifier:
+    def __init__(self, library: Library, scope: Scope) -> None:
+        self.uses: dict[str, None] = {}
+        self.defined_by: Citations = ()
+        self.found: list[str] = []  # the outlines of the proofs that analysis found
+        self._library, self._scope = library, scope
+        self._provers: dict[frozenset[Definition], Prover] = {}
+
+    def prover(self, opened: frozenset[Definition] = frozenset()) -> Prover:
+        if opened not in self._provers:
+            self._provers[opened] = self._library.new_prover(self._scope, opened)
+        return self._provers[opened]
+
+    def reason(self, node: Node | None, goal: Term, place: Place) -> Reason:
+        reason = Reason()
+        for name, *settings in node or ():
+            settings = [setting for setting in settings if setting]
+            meaning = place.scope.names.get(name.word)
+            fact = place.context.labelled(name.word)
+            if fact is None and name.word in place.scope.claims:
+                fact = self._library.fact(place.scope.claims[name.word])
+                self.uses[name.word] = None
+            if fact is not None:
+                reason = replace(reason, cited=(*reason.cited, self._citation(fact, settings, goal, place)))
+            elif name.word == "analysis" and not settings:
+                reason = replace(reason, analysis=True)
+            elif name.word == "derivative":
+                if len(settings) != 1:
+                    raise name.error("say which variable starts where, as in `derivative[x = 0]`")
+                reason = replace(reason, derivative=(settings[0].word, elaborate(settings[0][1], place.scope, REAL)))
+            elif isinstance(meaning, tuple) and not settings and isinstance(meaning[0], Definition):
+                reason = replace(reason, opened=reason.opened | {d for d in meaning if isinstance(d, Definition)})
+            else:
+                known = [*place.scope.claims, *[known.name for known in place.context.facts]]
+                advice = self._library.where_is(name.word) or suggestion(name.word, known)
+                advice = advice or self._library.where_is(name.word, roughly=True)
+                raise name.error(f"unknown name `{name.word}`: no earlier step, theorem or definition has it{advice}")
+        return reason
+
+    def conclusion_of(self, node: Node, goal: Term, place: Place) -> Term:
+        """Of the first result named. A variable that is not set takes the value of the same name in the proof."""
+        cited = self.reason(node, goal, place).cited
+        if not cited or cited[0].fact.name != node.word:
+            raise node[0].error("a step that states no formula must name a theorem first")
+        clause = next(stage for stage in cited[0].fact.clauses if stage.conclusion.head not in (FORALL, IMPLIES))
+        match = instances.start(clause, cited[0].settings, self.prover().normalizer)
+        if cited[0].stand_ins:
+            raise late_choices.unbound_yet(in_order(cited[0].stand_ins)[0].name)
+        assert match is not None
+        match.assign_by_name({k: v for k, v in place.scope.names.items() if isinstance(v, Term)})
+        if missing := [unknown.name for unknown in match.missing(clause.conclusion)]:
+            raise node[0].error(
+                f"`{node.word}` needs a value for {min(missing)}: write `{node.word}[{min(missing)} = ...]`"
+            )
+        return match.instantiate(clause.conclusion)
+
+    def _citation(self, fact: Fact, settings: list[Node], goal: Term, place: Place) -> Citation:
+        if not settings:
+            return Citation(fact)
+        stand_ins = {name: found for name, found in binders_in(goal).items() if name not in place.scope.names}
+        scope = place.scope.bind_variables(stand_ins.values())
+        unknowns = {unknown.name: unknown for clause in reversed(fact.clauses) for unknown in clause.unknowns}
+        values: dict[str, Term] = {}
+        for name, node in settings:
+            earlier = place.scope.names.get(name.word)
+            if name.word not in unknowns and isinstance(earlier, Term) and earlier in fact.statement.free:
+                value = elaborate(node, scope, earlier.type)
+                raise late_choices.late_choice(earlier, value, place.timeline, stand_ins.values()) or StepFailed(
+                    "unproved", f"`{fact.name}` is about one fixed {name.word}, and cannot be used for another"
+                )
+            if name.word not in unknowns:
+                raise name.error(f"`{fact.name}` has no variable `{name.word}`; it has {', '.join(unknowns) or 'none'}")
+            values[name.word] = self._setting(node, unknowns[name.word], fact, scope)
+        clause = max(fact.clauses, key=lambda c: sum(unknown.name in values for unknown in c.unknowns))
+        if instances.start(clause, values, self.prover().normalizer) is None:
+            types = ", ".join(f"{name} : {show_type(unknowns[name].type)}" for name in values)
+            raise settings[0].error(f"these values do not have the types that `{fact.name}` needs: {types}")
+        mentioned = frozenset(free for value in values.values() for free in value.free if free in stand_ins.values())
+        return Citation(fact, values, mentioned)
+
+    def _setting(self, node: Node, unknown: Term, fact: Fact, scope: Scope) -> Term:
+        if not fact.is_lemma or not type_variables(unknown.type):
+            return elaborate(node, scope, unknown.type)
+        value = elaborate(node, scope)
+        if value.type.is_function and with_real_result(unknown.type) == unknown.type:
+            return coerce(value, with_real_result(value.type)) or value
+        return value if unknown.type.is_variable else as_real(value)
+
+    def bounded(self, work: Callable[[], T], seconds: float | None = None) -> T:
+        try:
+            return within(seconds or STEP_SECONDS, work, self._library.users_clock)
+        except TimeIsUp as stop:
+            raise StepFailed("unproved", f"this step is too much at once, and {stop}; split it") from None
+
+    def establish(self, goal: Term, reason: Reason, place: Place, recent: tuple[Fact, ...] = ()) -> Theorem:
+        """`recent` are facts to lean on as if they had been cited."""
+        return self.bounded(lambda: self._establish(goal, reason, place, recent))
+
+    def _establish(self, goal: Term, reason: Reason, place: Place, recent: tuple[Fact, ...]) -> Theorem:
+        context = place.context.naming({k: v for k, v in place.scope.names.items() if isinstance(v, Term)})
+        for known in [theorem for formula, theorem in context.theorems.items() if formula.head in reason.opened]:
+            context = context.knowing(Fact.of(rules.transport(rules.unfold(known.conclusion), known)))
+        cited = (*reason.cited, *[Citation(fact) for fact in recent if all(c.fact is not fact for c in reason.cited)])
+        folded = {part.head for part in subterms(goal) if isinstance(part.head, Definition) and part.head.domain}
+        first = self.prover(reason.opened)
+        notes: list[str] = []
+        if reason.analysis and (theorem := self._analyse(first, goal, context, cited, _CALLS_IF_NAMED, notes)):
+            return theorem
+        # As a last resort, look inside the definitions that the step did not name.
+        provers = [first, self.prover(reason.opened | folded)] if folded else [first]
+        for prover in dict.fromkeys([] if reason.analysis else provers):
+            with self.searching(prover, notes):
+                if theorem := self._search(prover, goal, context, cited, reason):
+                    return theorem
+            if fault := prover is first and late_choices.diagnose(
+                goal, cited, context, place.timeline, first.normalizer
+            ):
+                raise fault
+        if not reason.analysis and (theorem := self._analyse(first, goal, context, cited, _CALLS_UNASKED, [])):
+            return theorem
+        raise self._explain(goal, first, reason, place, notes)
+
+    def _analyse(
+        self, prover: Prover, goal: Term, context: Context, cited: Citations, calls: int, notes: list[str]
+    ) -> Theorem | None:
+        from ...prover.analysis.abstraction import analyse, real_lemmas  # NumPy is slow to import
+        from ...prover.analysis.context import Workshop
+
+        deadline = min(self._library.deadline, self._library.clock() + _ANALYSIS_SECONDS)
+        lemmas = real_lemmas(self._library.lemmas(self._scope))
+        shop, trail, found = (
+            Workshop(prover.toolbox, prover.normalizer, lemmas, calls, self._library.clock, deadline),
+            prover.trail,
+            None,
+        )
+        shop.solver_seconds = 1 if self._library.deadline < math.inf else 5
+        with self.searching(prover, notes):
+            found = analyse(goal, context, cited, prover, shop)
+        if found is None and calls == _CALLS_UNASKED:
+            prover.trail = trail  # the first failure is the one to explain
+        self.found += found.outline if found else ()
+        return found.theorem if found else None
+
+    def _search(self, prover: Prover, goal: Term, context: Context, cited: Citations, reason: Reason) -> Theorem | None:
+        if reason.derivative is None:
+            return prover.prove(goal, context, cited) or _for_every_count(prover, goal, context, cited)
+        premises, core = strip(goal)
+        context = context.entering(premises)
+        name, start = reason.derivative
+        x = context.names.get(name)
+        if x is None or x.kind is not Kind.VARIABLE or x.type != REAL:
+            raise StepFailed("unproved", f"`derivative` needs a real variable, and `{name}` is not one")
+        found = [Citation(Fact.of(fact)) for fact in monotonicity_facts(prover, core, x, start, context, cited)]
+        stuck = prover.trail.stuck
+        theorem = prover.prove(core, context, (*cited, *found))
+        if stuck and not theorem:
+            prover.trail.unmet[stuck[0]] = "derivative"
+        return theorem and close_theorem(premises, theorem)
+
+    @contextmanager
+    def searching(self, prover: Prover, notes: list[str]) -> Iterator[None]:
+        """One budgeted search. If it ends early, `notes` says why."""
+        prover.start_step()
+        try:
+            yield
+        except GaveUp as stop:
+            notes.append(str(stop))
+        except Unavailable as missing:
+            notes.append(f"this needs `{missing}`, which comes later in the foundations")
+        except KernelError as error:
+            notes.append(str(error))
+
+    def require_defined(self, term: Term, reason: Reason, place: Place) -> Theorem:
+        self._library.license_all(term)
+        return self.discharge(self._library.domains.obligation(term), reason, place)
+
+    def discharge(self, obligation: Term, reason: Reason, place: Place) -> Theorem:
+        return self.bounded(lambda: self._discharge(obligation, reason, place))
+
+    def _discharge(self, obligation: Term, reason: Reason, place: Place) -> Theorem:
+        prover = self.prover()
+        notes: list[str] = []
+        attempts = [reason.cited, ()] if reason.is_for_domains else [(), reason.cited]
+        for cited in dict.fromkeys([*attempts, (*reason.cited, *self._for_domains(obligation, place))]):
+            with self.searching(prover, notes):
+                if theorem := prover.prove(obligation, place.context, cited):
+                    return theorem
+        if theorem := self._analyse(prover, obligation, place.context, reason.cited, _CALLS_UNASKED, []):
+            return theorem
+        need, context = prover.trail.stuck or (obligation, place.context)
+        show = self._shower(place, need)
+        example = falsify(need, context.hypotheses, place.scope, self._library.search)
+        verdict = (
+            f"fails{_at(example)}" if example is not None else "could not be shown there; name a lemma that gives it"
+        )
+        message = f"a term may have no value: it needs `{show(need)}`, which {verdict}"
+        raise StepFailed("undefined", "; ".join([message, *notes[:1]]), shown_false=example is not None)
+
+    def _for_domains(self, obligation: Term, place: Place) -> Citations:
+        """What usually shows that a term has a value: the theorem's `defined by`, and a few lemmas of the library."""
+        mentioned = {part.head.name for part in subterms(obligation) if part.kind is Kind.SYMBOL}
+        claims = [place.scope.claims.get(name) for name, signs in _DOMAIN_LEMMAS.items() if mentioned >= signs]
+        return (*self.defined_by, *[Citation(self._library.fact(claim)) for claim in claims if claim and claim.shipped])
+
+    def _explain(self, goal: Term, prover: Prover, reason: Reason, place: Place, notes: list[str]) -> StepFailed:
+        trail = prover.trail
+        stuck = trail.stuck[0] if trail.stuck else goal
+        show = self._shower(place, stuck, *trail.unmet)
+        premises, core = strip(goal)
+        example = falsify(core, place.context.entering(premises).hypotheses, place.scope, self._library.search)
+        if example is not None:
+            return StepFailed("false-step", f"`{self._shower(place, core)(core)}` is false{_at(example)}", True)
+        parts = [f"could not show `{show(stuck)}`", *notes[:1]]
+        parts += [f"`{name}` needs `{show(premise)}`" for premise, name in list(trail.unmet.items())[:3] if name]
+        for fact in [c.fact for c in reason.cited if c.fact.is_lemma and c not in trail.used]:
+            variables = ", ".join(f"{unknown.name} = ..." for unknown in fact.clauses[-1].unknowns[:1])
+            parts.append(f"no instance of `{fact.name}` fits (values can be given, as in `{fact.name}[{variables}]`)")
+        if as_existential(stuck):
+            parts.append("give the value with `take`")
+        return StepFailed("unproved", "; ".join(parts))
+
+    def _shower(self, place: Place, *terms: Term) -> Callable[[Term], str]:
+        return Printer(terms, place.scope.usual_type).show
+
+
+class Credulous(Justifier):
+    """Takes every step as a hypothesis. It gives no theorem, only the course of a proof."""
+
+    def establish(self, goal: Term, reason: Reason, place: Place, recent: tuple[Fact, ...] = ()) -> Theorem:
+        return rules.assume(goal)
+
+    def require_defined(self, term: Term, reason: Reason, place: Place) -> Theorem:
+        return truth()
+
+
+def _for_every_count(prover: Prover, goal: Term, context: Context, cited: Citations) -> Theorem | None:
+    """If a cited fact concludes `for all m : Nat`, as induction does, try it on each whole variable of the goal."""
+    conclusions = [clause.conclusion for citation in cited for clause in citation.fact.clauses]
+    if not any(
+        c.head is FORALL and c.args[0].kind is Kind.VARIABLE and c.args[0].type.args[0] == NAT for c in conclusions
+    ):
+        return None
+    stuck = prover.trail.stuck
+    for count in [free for free in in_order(goal.free) if free.type == NAT]:
+        premises: list[Premise] = [Fixed(count), *[Assumed(h) for h in context.hypotheses if count in h.free]]
+        if theorem := prover.prove(close(premises, goal), context, cited):
+            return open_theorem(premises, theorem)
+    prover.trail.stuck = stuck
+    return None
+
+
+def _at(example: dict[str, str]) -> str:
+    between = "; " if any("," in value for value in example.values()) else ", "
+    return f" at {between.join(f'{name} = {value}' for name, value in example.items())}" if example else ""

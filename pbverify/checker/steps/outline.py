@@ -1,0 +1,67 @@
+"""The course of a proof: what each step states, and what is known before it. No step is judged here."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from ...base.source import Span
+from ...kernel.rules import Theorem
+from ...kernel.terms import Term
+from ...language.scope import Claim
+from ...language.syntax.blocks import Block, Proof
+from ...language.syntax.parser import Node
+from ..session import Session, inside
+from .frames import Frame
+from .justify import Credulous, Place
+from .runner import ProofRunner
+
+
+@dataclass
+class Step:
+    line: Node
+    notes: list[str]
+    before: Place
+    goal: Term
+    after: Place | None = None  # None if the proof could not go on from here
+    stated: list[tuple[Term, Node | None]] = field(default_factory=list)  # each with its reason
+    inner: list[Step] = field(default_factory=list)
+
+
+class _Recorder(ProofRunner):
+    def __init__(self, justifier: Credulous) -> None:
+        super().__init__(justifier)
+        self.steps: list[Step] = []
+        self._open: list[Step] = []
+        self._frames: dict[Node, Frame] = {}
+
+    def _run(self, proof: Proof, goal: Term, place: Place) -> Theorem | None:
+        siblings = self._open[-1].inner if self._open else self.steps
+        start, theorem = len(siblings), super()._run(proof, goal, place)
+        frame = self._frames.get(proof.steps[-1].head) if proof.steps else Frame(goal, place)
+        siblings += [Step(step.head, step.notes, place, goal) for step in proof.steps[len(siblings) - start :]]
+        if frame and not (proof.steps and proof.steps[-1].head.kind in ("conclude", "conclude_from", "admit_goal")):
+            siblings.append(Step(proof.qed, [], frame.place, frame.goal, frame.place))
+        return theorem
+
+    def _step(self, frame: Frame, step: Block) -> None:
+        record = Step(step.head, step.notes, frame.place, frame.goal)
+        (self._open[-1].inner if self._open else self.steps).append(record)
+        self._open.append(record)
+        try:
+            super()._step(frame, step)
+            record.after, self._frames[step.head] = frame.place, frame
+        finally:
+            self._open.pop()
+
+    def _claim(
+        self, frame: Frame, step: Block, formula: Term, reason: Node | None, span: Span | None = None
+    ) -> Theorem:
+        self._open[-1].stated.append((formula, reason))
+        return super()._claim(frame, step, formula, reason, span)
+
+
+def outline(session: Session, claim: Claim) -> list[Step]:
+    recorder = _Recorder(Credulous(session, claim.scope))
+    if claim.proof:
+        recorder.run(claim.proof, claim.conclusion, inside(claim))
+    return recorder.steps

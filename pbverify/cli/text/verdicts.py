@@ -1,0 +1,242 @@
+"""The verdicts, for a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from ...base.source import printable
+from ...checker.examples import WorkedExample
+from ...checker.results import Problem, Result
+from ...questions.check import Derivation, Verification
+from ...report.wording import (
+    derivation_lines,
+    derivation_verdict,
+    failure_rows,
+    figure_finding,
+    short,
+    tally,
+    witness_summary,
+    witness_values,
+)
+from ...worlds.witnesses import Counterexample
+
+if TYPE_CHECKING:
+    # These load Hypothesis or NumPy, which a short `check` has no use for.
+    from ...questions.answers import Answer
+    from ...questions.catalogue import Entry
+    from ...questions.coverage import Coverage
+    from ...questions.trials import Trials
+
+_STYLES = {"held": "green", "failed": "red", "proved": "green", "correct": "green", "refuted": "red", "wrong": "red"}
+_LEMMAS_LISTED = 5
+
+
+def summary(
+    verification: Verification, verbose: bool = False, saved: Sequence[str] | None = None
+) -> Iterator[RenderableType]:
+    """File by file, then the figures, then the totals. `verbose` adds every lemma, statement and figure."""
+    for file, results in groupby(verification.results, key=lambda result: result.file):
+        yield _text(file, "bold")
+        listed = list(results)
+        plain = [
+            r for r in listed if r.kind == "lemma" and r.statement == "proved" and r.as_expected and not r.warnings
+        ]
+        plain = plain if len(plain) > _LEMMAS_LISTED and not verbose else []
+        if plain:
+            yield _verdict_line("proved", f"{len(plain)} lemmas")
+        for result in [result for result in listed if result not in plain]:
+            yield from _result(result, verbose)
+    for file, examples in groupby(verification.examples, key=lambda example: example.file):
+        yield _text(file, "bold")
+        for example in examples:
+            yield from _example(example, verbose)
+    yield Text()
+    yield from [_text(f"{tally(verification)}.")] * bool(verification.results or not verification.exercises)
+    for mark in verification.exercises:
+        yield _text(f"Exercise {mark.name}: {'passed' if mark.passed else 'not yet'}.", "bold")
+        yield from (_indented(f"{remark}.") for remark in mark.remarks)
+        yield from (_indented(f"Hint {number}: {hint}", "cyan") for number, hint in enumerate(mark.hints, 1))
+        yield from [_indented(f"`--hints {len(mark.hints) + 1}` gives another hint.", "dim")] * bool(mark.more_hints)
+    expected = [item for item in (*verification.results, *verification.figures) if getattr(item, "expected", None)]
+    yield from (_text(f"wrote {file}") for file in saved or ())
+    if saved is None and any(result.witness and result.witness.source for result in verification.results):
+        yield Text("`--save DIR` writes what the search found as .proof files, which are checked without a search.")
+    if verification.interrupted:
+        yield Text("Interrupted: the rest was not checked.", "bold red")
+    elif not verification.ok:
+        yield Text("There are findings: see above.", "bold red")
+    elif verification.has_warnings:
+        yield Text("There are warnings: see above. `--strict` makes them findings.", "bold yellow")
+    elif expected and not verification.exercises:
+        yield Text("Everything is as the files expect.", "bold green")
+
+
+def derivation(found: Derivation) -> Iterator[RenderableType]:
+    for step in found.steps:
+        yield from map(_text, derivation_lines(step))
+        yield Text("The kernel confirmed this.", "green")
+    yield from _result(found.result, verbose=False)
+
+
+def answer(found: Answer, show: bool, saved: Sequence[str]) -> Iterator[RenderableType]:
+    origin = f" from {found.bound}" * bool(found.bound) + f", with {', '.join(found.choices)}" * bool(found.choices)
+    yield Text.assemble((found.statement, f"bold {_STYLES.get(found.statement, 'yellow')}"), origin)
+    if leans_on := dict.fromkeys([*found.assumes, *found.cites]):
+        yield _indented(f"rests on {', '.join(leans_on)}")
+    for problem in found.problems:
+        yield _indented(f"{problem.file}: {problem.code}: {problem.message}.")
+    if found.witness:
+        yield from _witness(found.witness)
+    elif found.search:
+        yield _indented(found.search.summary)
+    yield from (_indented(f"Warning: {warning}.", "yellow") for warning in found.warnings)
+    yield _indented("\n".join(["Read as:", *[f"  {line}" for line in found.text]]), "cyan")
+    if show and found.proof:
+        yield from [Text(), _text(found.source, "cyan"), Text("Its last step:")] if found.bound else [Text()]
+        yield _text("\n".join(found.proof))
+    yield from (_text(f"wrote {file}") for file in saved)
+
+
+def coverage(found: Coverage) -> Iterator[RenderableType]:
+    short = found.failure_probability if len(found.failure_probability) < 30 else found.lower
+    exactly = f"exactly {short}" if short is found.failure_probability else f"{short}... (`--json` gives it exactly)"
+    exactly += f" = {found.lower}..." * ("/" in short and Fraction(short) != Fraction(found.lower))
+    figure = {"exact": exactly, "lower-bound": f"at least {found.lower}", "simulated": f"about {short}"}[found.kind]
+    yield _text(f"{found.name} fails with probability {figure}. It allows {found.allowed_probability}.", "bold")
+    counted = f"{found.failing:,} of {found.screened:,} {found.unit.replace('types', 'types of sample')}"
+    if found.kind == "simulated":
+        interval = (
+            f"a {float(found.confidence or 0):.0%} interval is {float(found.lower):.4g} to {float(found.upper):.4g}"
+        )
+        yield _indented(f"Simulated with seed {found.seed}: {counted} failed, and {interval}. This is only evidence.")
+    elif found.kind == "exact":
+        yield _indented(f"It fails on {counted}, and holds on the rest for every posterior.")
+    else:
+        rest = f" Floating point puts it at {found.estimate}." * bool(found.estimate)
+        rest += f" It is at most {found.upper}." * (Fraction(found.upper) < 1)
+        yield _indented(f"A lower bound: it is confirmed to fail on {counted}, and not all the rest are settled.{rest}")
+    yield from _table(*failure_rows(found.failures))
+    yield from (_indented(f"Warning: {warning}.", "yellow") for warning in found.warnings)
+    if found.statement == "refuted":
+        yield Text("This world refutes the claim.", "bold red")
+
+
+def listing(entries: Sequence[Entry]) -> Iterator[RenderableType]:
+    for (file, use), group in groupby(entries, key=lambda entry: (entry.file, entry.use)):
+        yield Text.assemble(_text(file, "bold"), (f"  use {use}" if use else "  always in force", "dim"))
+        for item in group:
+            about = item.text[0] if item.kind == "define" else item.title + " [a pitfall]" * bool(item.expected)
+            yield _text(f"  {item.name:<30} {about if len(about) < 86 else about[:82] + '...'}")
+    if not entries:
+        yield Text("Nothing has all those words.")
+
+
+def entry(found: Entry) -> Iterator[RenderableType]:
+    yield _text(f"{found.name}{': ' * bool(found.title)}{found.title}", "bold")
+    yield _text(f"{found.file}:{found.line}, " + (f"with `use {found.use}`" if found.use else "always in force"), "dim")
+    if found.expected:
+        yield _text(f"A pitfall. Its file expects: {', '.join(found.expected)}.", "red")
+    yield from [Text(), _indented("\n".join(found.text), "cyan")]
+    for block in filter(
+        None, [" ".join(found.notes), "\n".join(found.ledger.lines if found.ledger else ()), found.proof]
+    ):
+        yield from [Text(), _text(block)]
+
+
+def trials(run: Trials) -> Iterator[RenderableType]:
+    for trial in run.trials:
+        detail = f"reached in {trial.reached} of {trial.cases} cases"
+        if trial.exact_coverage or trial.simulated_coverage:
+            detail += f": {trial.exact_coverage} exact, {trial.simulated_coverage} simulated"
+            detail += f", {trial.bound_below_one} with a bound below 1"
+        expected = "; expected to be false" * trial.expected_false
+        yield _verdict_line(trial.outcome, trial.name, f"  [{detail}{expected}]")
+        if trial.failure is not None:
+            yield _indented("; ".join(f"{name} = {value}" for name, value in trial.failure.items()))
+    yield Text()
+    yield Text(run.method)
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)
+
+
+def _verdict_line(verdict: str, name: str, detail: str = "") -> Text:
+    return Text.assemble("  ", (f"{verdict:<12}", _STYLES.get(verdict, "yellow")), name, (detail, "dim"))
+
+
+def _indented(content: str | RenderableType, style: str = "") -> RenderableType:
+    return Padding(_text(content, style) if isinstance(content, str) else content, (0, 0, 0, 6), expand=False)
+
+
+def _result(result: Result, verbose: bool) -> Iterator[RenderableType]:
+    details = [f"derivation {derivation_verdict(result)}"] if result.derivation != "valid" or result.problems else []
+    if result.expected:
+        details.append("as expected" if result.as_expected else f"but the file expects {', '.join(result.expected)}")
+    yield _verdict_line(result.statement, result.name, f"  [{'; '.join(details)}]" if details else "")
+    if verbose or result.warnings:
+        yield _indented("\n".join(result.text), "cyan")
+    if leans_on := [name for name in dict.fromkeys([*result.assumes, *result.cites]) if name != result.name]:
+        yield _indented(f"rests on {', '.join(leans_on)}")
+    yield from (_indented(f"Warning: {warning}.", "yellow") for warning in result.warnings)
+    if result.ledger:
+        yield _indented(
+            "\n".join("; ".join(part) for part in (result.ledger.lines[:2], result.ledger.lines[2:])), "dim"
+        )
+    for problem in result.problems:
+        yield from _problem(problem)
+    if result.witness:
+        yield from _witness(result.witness)
+    elif result.search and result.statement == "undecided":
+        yield _indented(result.search.summary)
+    if verbose and result.found:
+        yield _indented("\n".join(result.found))
+
+
+def _problem(problem: Problem) -> Iterator[RenderableType]:
+    yield _indented(f"{problem.file}:{problem.line}:{problem.column}: {problem.code}", "bold")
+    yield _indented(f"> {problem.source}", "cyan")
+    yield _indented(f"{problem.message}.")
+
+
+def _witness(witness: Counterexample) -> Iterator[RenderableType]:
+    values = "; ".join(witness_values(witness))
+    yield _indented(f"Counterexample: {values}." if values else "It has no variables.")
+    yield _indented(witness_summary(witness))
+    yield from _table(*failure_rows(witness.failures[:3]))
+
+
+def _table(columns: list[str], rows: list[list[str]]) -> Iterator[RenderableType]:
+    if columns:
+        table = Table(box=None, header_style="dim", pad_edge=False)
+        for name in columns:
+            table.add_column(name, overflow="fold")
+        for row in rows:
+            table.add_row(*map(_text, row))
+        yield _indented(table)
+
+
+def _example(example: WorkedExample, verbose: bool) -> Iterator[RenderableType]:
+    verdicts = [figure.verdict for figure in example.figures] + ["wrong"] * len(example.problems)
+    worst = next((verdict for verdict in ("wrong", "misrounded", "undecided") if verdict in verdicts), "correct")
+    correct = sum(figure.verdict == "correct" for figure in example.figures)
+    yield _verdict_line(worst, example.name, f"  [{correct} of {len(example.figures)} figures]" * bool(example.figures))
+    yield from (_indented(f"Warning: {warning}.", "yellow") for warning in example.warnings)
+    for figure in example.figures:
+        if verbose or figure.verdict != "correct" or figure.remarks or not figure.as_expected:
+            note = f" [the file expects {figure.expected}]" if figure.expected else ""
+            yield _indented(f"line {figure.line}, {figure.name}: {figure_finding(figure)}.{note}")
+    printed = {figure.name for figure in example.figures}
+    for value in example.values:
+        if value.name not in printed:
+            yield _indented(f"{value.name} = {short(value.value)}")
+    for problem in example.problems:
+        yield from _problem(problem)

@@ -1,0 +1,68 @@
+"""A formula on its own, as given on a command line."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from ...base.source import InputError, Span, source_from_text
+from ...kernel.types import REAL
+from ..scope import Scope
+from .parser import Node, is_superscript_tower, parse_lines
+
+
+@dataclass(frozen=True)
+class Formula:
+    node: Node
+
+    @classmethod
+    def read(cls, text: str, name: str) -> Formula:
+        """`name` stands where an error would give a file."""
+        source = source_from_text(" ".join(text.splitlines()), name)
+        if "#" in source.text:
+            place = source.text.index("#")
+            raise InputError("unexpected character '#'", Span(source, place, place + 1))
+        lines = parse_lines(source)
+        if not lines:
+            raise InputError("this is empty, and a formula is needed", name)
+        if lines[0].kind != "formula":
+            raise lines[0].error("a formula is needed here")
+        if tower := next(filter(is_superscript_tower, _nodes(lines[0])), None):
+            base, first, second = (node.span.text for node in (tower[0], *tower[1]))
+            power = tower[1][0].value
+            raise tower.error(f"write `({base}{first})^{second}` or `{base}^({power}^{second})`")
+        return cls(lines[0][0])
+
+    def not_real_in(self, scope: Scope) -> list[str]:
+        """Its names that the scope's `throughout` would give another type."""
+        return [
+            name.value for name in _nodes(self.node) if name.kind == "NAME" and scope.usual_type(name.value) != REAL
+        ]
+
+    @property
+    def names(self) -> list[Node]:
+        """Each name that is not being called."""
+        return list(_names(self.node))
+
+    def text(self, spelled_out: Mapping[str, str] | None = None) -> str:
+        """As it was written, and in brackets if a line of a file could not start that way."""
+        text = self.node.span.source.text
+        for name in reversed(self.names):
+            if spelled_out and name.value in spelled_out:
+                text = text[: name.span.start] + spelled_out[name.value] + text[name.span.end :]
+        text = " ".join(text.split())
+        return f"({text})" if text[0] in "-−" else text
+
+
+def _nodes(node: Node) -> Iterator[Node]:
+    yield node
+    for child in node:
+        yield from _nodes(child)
+
+
+def _names(node: Node) -> Iterator[Node]:
+    if node.kind == "NAME":
+        yield node
+    is_applied = node.kind in ("draw", "indexed", "distribution") or (node.kind == "call" and node[0].kind == "NAME")
+    for child in node.children[is_applied:]:
+        yield from _names(child)

@@ -1,0 +1,116 @@
+"""Logical lines to syntax trees."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import lark
+
+from ...base.source import InputError, Source, Span
+from .tokens import LINE_WORDS, Token, logical_lines
+
+MAX_TREE_DEPTH = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """A rule of grammar.lark, or a token with its `value`. An optional part that is absent is false."""
+
+    kind: str
+    children: tuple[Node, ...]
+    value: str
+    span: Span
+
+    def __bool__(self) -> bool:
+        return self.kind != "absent"
+
+    def __getitem__(self, index: int) -> Node:
+        return self.children[index]
+
+    def __iter__(self) -> Iterator[Node]:
+        return iter(self.children)
+
+    @property
+    def word(self) -> str:
+        """The first token below this node: the name of a label, the sign of a relation."""
+        return self.children[0].word if self.children else self.value
+
+    def error(self, cause: str) -> InputError:
+        return InputError(cause, self.span)
+
+
+def is_superscript_tower(node: Node) -> bool:
+    """`x²^3`, which looks like (x^2)^3, and which the grammar makes x^(2^3)."""
+    return node.kind == "power" == node[1].kind and node[1][0].kind == "NUMBER" and not node[1][0].span.text.isascii()
+
+
+class _NoLexer(lark.lexer.Lexer):
+    """Tokens are fed by hand."""
+
+    def __init__(self, configuration: object) -> None:
+        pass
+
+    def lex(self, *args: Any) -> Iterator[lark.Token]:
+        return iter(())
+
+
+@cache
+def _parser() -> tuple[lark.Lark, dict[str, str]]:
+    grammar = files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
+    parser = lark.Lark(grammar, start="line", parser="lalr", lexer=_NoLexer, propagate_positions=True)
+    terminals = {terminal.pattern.value: terminal.name for terminal in parser.terminals}
+    return parser, terminals | {"NAME": "NAME", "NUMBER": "NUMBER", "STRING": "STRING", "TYPE_COLON": "_TYPE_COLON"}
+
+
+def parse_lines(source: Source) -> list[Node]:
+    return [_parse_line(source, tokens) for tokens in logical_lines(source)]
+
+
+def _parse_line(source: Source, tokens: list[Token]) -> Node:
+    parser, terminals = _parser()
+    state: Any = parser.parse_interactive("")
+    whole = Span(source, tokens[0].start, tokens[-1].end)
+    for index, token in enumerate(tokens):
+        try:
+            state.feed_token(lark.Token(terminals[token.kind], token.value, token.start, 1, 1, 1, 1, token.end))
+        except lark.UnexpectedToken as error:
+            place = Span(source, token.start, token.end)
+            raise InputError(f"unexpected `{place.text}`{_advice(tokens, index, error.expected)}", place) from None
+    try:
+        tree = state.feed_eof()
+    except lark.UnexpectedToken as error:
+        place = Span(source, tokens[-1].start, tokens[-1].end)
+        cause = f"the line ends too soon, after `{place.text}`{_advice(tokens, len(tokens), error.expected)}"
+        raise InputError(cause, place) from None
+    return _convert(tree, whole, 0)
+
+
+def _advice(tokens: list[Token], index: int, expected: set[str]) -> str:
+    if index == 1 and tokens[0].kind == "NAME":
+        close = difflib.get_close_matches(tokens[0].value.lower(), sorted(LINE_WORDS), 1)
+        if close:
+            return f"; did you mean `{close[0]}` for `{tokens[0].value}`?"
+    if {"NAME", "NUMBER"} <= expected:
+        return "; expected a term"
+    if "STAR" in expected and index < len(tokens) and tokens[index].kind in ("NAME", "NUMBER"):
+        return "; an operator is missing before it (a product needs `*`)"
+    described = {"NAME": "a name", "STRING": "a title in quotes"}
+    spellings = {name: described.get(name, f"`{text}`") for text, name in _parser()[1].items()}
+    options = sorted(spellings.get(name, "the end of the line") for name in expected - {"_TYPE_COLON"})
+    return f"; expected {' or '.join(options)}" if len(options) <= 4 else ""
+
+
+def _convert(tree: Any, around: Span, depth: int) -> Node:
+    if tree is None:
+        return Node("absent", (), "", around)
+    if isinstance(tree, lark.Token):
+        return Node(tree.type, (), tree.value, Span(around.source, tree.start_pos or 0, tree.end_pos or 0))
+    span = around if tree.meta.empty else Span(around.source, tree.meta.start_pos, tree.meta.end_pos)
+    if depth > MAX_TREE_DEPTH:
+        raise InputError(f"the formula is nested more than {MAX_TREE_DEPTH} deep", span)
+    return Node(str(tree.data), tuple(_convert(child, span, depth + 1) for child in tree.children), "", span)

@@ -1,0 +1,8 @@
+"""Terms and theorems, with no text in sight.
+
+formulas.py     takes formulas apart and puts them together
+polynomials.py  a polynomial as a term
+shapes.py       atoms, quantifiers and comparisons within a term
+inference.py    everyday rules, derived from the kernel's
+packing.py      terms as plain data
+"""

@@ -1,0 +1,126 @@
+"""A normal form for terms, with a kernel proof that each term equals its own.
+
+Abbreviations are unfolded, arithmetic is expanded and ordered, and `E` and `sum` are distributed over sums
+and freed of constant factors. Two terms that differ only in these ways get the same form.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from ..kernel import rules
+from ..kernel import symbols as s
+from ..kernel.polynomial import Monomial, expand
+from ..kernel.rules import Definition, Theorem
+from ..kernel.terms import RESERVED_SERIALS, Kind, Term, abstract, apply, variable
+from ..logic.formulas import binder_name
+from ..logic.polynomials import collected, from_polynomial
+from ..logic.shapes import is_arithmetic, is_transparent
+from .toolbox import Toolbox
+
+# For each linear operator: its two lemmas, and what they call its first argument.
+LINEAR_OPERATORS = {
+    s.EXPECT: ("expectation_linear", "expectation_constant", "P"),
+    s.SUM: ("sum_linear", "sum_constant", "m"),
+}
+
+Equation = Theorem | None  # None: the term is unchanged
+
+
+class Normalizer:
+    def __init__(self, toolbox: Toolbox, opened: frozenset[Definition]) -> None:
+        self.opened = opened
+        self.misfits: set[tuple[Term, Term]] = set()  # patterns and the terms that they are known not to match
+        self._toolbox = toolbox
+        self._equations: dict[Term, Equation] = {}
+        self._theorems: dict[Theorem, Theorem] = {}
+
+    def form(self, term: Term) -> Term:
+        return _right(self.equation(term), term)
+
+    def theorem(self, theorem: Theorem) -> Theorem:
+        if theorem not in self._theorems:
+            equation = self.equation(theorem.conclusion)
+            self._theorems[theorem] = theorem if equation is None else rules.transport(equation, theorem)
+        return self._theorems[theorem]
+
+    def unfolds(self, term: Term) -> bool:
+        return is_transparent(term) or term.head in self.opened
+
+    def equation(self, term: Term) -> Equation:
+        if term not in self._equations:
+            equation = self._equations[term] = self._normalize(term)
+            self._equations.setdefault(_right(equation, term), None)
+        return self._equations[term]
+
+    def _normalize(self, term: Term) -> Equation:
+        if term.kind is Kind.LAMBDA:
+            bound = _opened(term)
+            body = self.equation(apply(term, bound))
+            return None if body is None else rules.extensionality(bound, body)
+        if self.unfolds(term):
+            return _then(rules.unfold(term), term, self.equation)
+        if is_arithmetic(term) or (term.kind is Kind.NUMBER and term.head < 0):
+            return _then(self._leaves(term), term, _collect)
+        inner = _on_arguments(term, [self.equation(arg) for arg in term.args])
+        if term.head in LINEAR_OPERATORS and all(n in self._toolbox.core for n in LINEAR_OPERATORS[term.head][:2]):
+            return _then(_then(inner, term, self._distribute), term, _collect)
+        # A new head can make an application reduce, and a new exponent can make a power whole.
+        again = inner is not None and (term.kind is Kind.APPLY or term.head is s.POWER)
+        return _then(inner, term, self.equation) if again else inner
+
+    def _leaves(self, term: Term) -> Equation:
+        if not is_arithmetic(term):
+            return None if term.kind is Kind.NUMBER else self.equation(term)
+        if term.head is s.DIV:
+            return _on_arguments(term, [self._leaves(term.args[0]), self.equation(term.args[1])])
+        return _on_arguments(term, [self._leaves(arg) for arg in term.args])
+
+    def _distribute(self, term: Term) -> Equation:
+        linear, constant, over_name = LINEAR_OPERATORS[term.head]
+        over, function = term.args
+        x = _opened(function)
+        body = apply(function, x)
+        groups: dict[Monomial, dict[Monomial, Fraction]] = {}
+        for monomial, coefficient in expand(body).items():
+            varying = tuple(factor for factor in monomial if x in factor[0].free)
+            groups.setdefault(varying, {})[tuple(f for f in monomial if f not in varying)] = coefficient
+        rest = from_polynomial(groups.pop((), {}))
+        if rest == s.ZERO and list(groups.values()) == [{(): 1}]:
+            return None
+        result = self._toolbox.lemma(constant, a=rest, **{over_name: over})
+        for varying, factors in groups.items():
+            a, f = from_polynomial(factors), from_polynomial({varying: Fraction(1)})
+            step = self._toolbox.lemma(linear, a=a, f=abstract(x, f), g=abstract(x, rest), **{over_name: over})
+            right = step.conclusion.args[1]
+            result = rules.transitivity(step, rules.congruence(right, [rules.reflexivity(right.args[0]), result]))
+            rest = s.ADD(s.MUL(a, f), rest)
+        regroup = rules.extensionality(x, rules.ring(body, rest))
+        return rules.transitivity(rules.congruence(term, [rules.reflexivity(over), regroup]), result)
+
+
+def _opened(function: Term) -> Term:
+    """Numbered by depth. It then sorts after every other variable and in nesting order, so the order of the
+    factors under a binder does not depend on when the binder was opened."""
+    serial = max([RESERVED_SERIALS, *[free.head for free in function.free]]) + 1
+    return variable(binder_name(function), function.type.args[0], serial)
+
+
+def _right(equation: Equation, term: Term) -> Term:
+    return term if equation is None else equation.conclusion.args[1]
+
+
+def _then(first: Equation, term: Term, step: Callable[[Term], Equation]) -> Equation:
+    second = step(_right(first, term))
+    return first or second if first is None or second is None else rules.transitivity(first, second)
+
+
+def _collect(term: Term) -> Equation:
+    return None if (tidy := collected(term)) == term else rules.ring(term, tidy)
+
+
+def _on_arguments(term: Term, equations: list[Equation]) -> Equation:
+    if not any(equations):
+        return None
+    return rules.congruence(term, [e or rules.reflexivity(arg) for e, arg in zip(equations, term.args, strict=True)])

@@ -1,0 +1,89 @@
+"""Compares expectations, sums and probabilities by comparing what is inside them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..kernel import symbols as s
+from ..kernel.rules import Theorem
+from ..kernel.terms import Symbol, Term, abstract, apply, variable, with_args
+from ..logic.formulas import Assumed, Fixed, Premise, binder_name, unfolded
+from ..logic.inference import close_theorem, detach
+from ..logic.shapes import COMPARISONS, atoms
+from .normal import Normalizer
+from .toolbox import Toolbox
+
+_LEMMAS = {
+    (s.EXPECT, s.LE): "expectation_monotone",
+    (s.EXPECT, s.LT): "expectation_strict",
+    (s.EXPECT, s.EQ): "expectation_equal",
+    (s.SUM, s.LE): "sum_monotone",
+    (s.SUM, s.EQ): "sum_equal",
+    (s.PROD, s.EQ): "product_equal",
+}
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """To compare two averages over `over`, show `goal` for an arbitrary outcome."""
+
+    lemma: str
+    over: Term
+    premises: tuple[Premise, Premise]
+    outcome: Term
+    goal: Term
+
+    def conclude(self, pointwise: Theorem, toolbox: Toolbox) -> Theorem:
+        f, g = (abstract(self.outcome, side) for side in self.goal.args)
+        lemma = toolbox.lemma(self.lemma, P=self.over, m=self.over, f=f, g=g)
+        return detach(lemma, close_theorem(self.premises, pointwise))
+
+
+def reductions(goal: Term, normalizer: Normalizer, toolbox: Toolbox) -> Iterator[Reduction]:
+    if goal.head not in COMPARISONS:
+        return
+    averages: dict[tuple[Symbol, Term], Term] = {}
+    for side in goal.args:
+        for average in _averages(side, normalizer):
+            averages.setdefault((average.head, normalizer.form(average.args[0])), average)
+    for (operator, _), average in averages.items():
+        lemma = _LEMMAS.get((operator, goal.head), "")
+        over, function = average.args
+        x = variable(binder_name(function), function.type.args[0])
+        sides = [_inside(side, average, x, normalizer) for side in goal.args]
+        if lemma in toolbox.core and any(sides) and (operator is not s.PROD or all(sides)):
+            inside = s.in_support(x, over) if operator is s.EXPECT else s.LT(s.TO_REAL(x), s.TO_REAL(over))
+            left, right = (side or _spread(whole, average) for side, whole in zip(sides, goal.args, strict=True))
+            yield Reduction(lemma, over, (Fixed(x), Assumed(inside)), x, goal.head(left, right))
+
+
+def _averages(term: Term, normalizer: Normalizer) -> Iterator[Term]:
+    for atom in atoms(term):
+        if atom.head in (s.EXPECT, s.SUM, s.PROD):
+            yield atom
+        elif normalizer.unfolds(atom):
+            yield from _averages(unfolded(atom), normalizer)
+
+
+def _spread(constant: Term, average: Term) -> Term:
+    """What has this constant for its expectation, or for its sum."""
+    return s.DIV(constant, s.TO_REAL(average.args[0])) if average.head is s.SUM else constant
+
+
+def _inside(term: Term, average: Term, x: Term, normalizer: Normalizer) -> Term | None:
+    """A term in x whose average is `term`; None if no such average occurs in it linearly."""
+    head, args = term.head, term.args
+    if head is average.head and args[0].type == average.args[0].type:
+        return apply(args[1], x) if normalizer.form(args[0]) == normalizer.form(average.args[0]) else None
+    if normalizer.unfolds(term):
+        return _inside(unfolded(term), average, x, normalizer)
+    if head not in (s.ADD, s.SUB, s.NEG, s.MUL, s.DIV) or average.head is s.PROD:
+        return None
+    parts = [_inside(arg, average, x, normalizer) for arg in args]
+    if head is s.DIV or (head is s.MUL and parts[0]):
+        parts[1] = None
+    if not any(parts):
+        return None
+    kept = args if head in (s.MUL, s.DIV) else [_spread(arg, average) for arg in args]
+    return with_args(term, [part or arg for part, arg in zip(parts, kept, strict=True)])

@@ -1,0 +1,354 @@
+"""Closes one step: takes the goal apart, instantiates facts, and hands the rest to the solver."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from ..kernel import rules
+from ..kernel import symbols as s
+from ..kernel.errors import KernelError, OutOfTime, Satisfiable, Undecided
+from ..kernel.polynomial import expand
+from ..kernel.rules import Theorem
+from ..kernel.solver import Method
+from ..kernel.terms import Kind, Term
+from ..kernel.types import NAT, REAL
+from ..logic.formulas import Assumed, Fixed, as_confidence, in_order, open_binder, unfolded
+from ..logic.inference import close_theorem, conjoin, detach, negate, split, transport_back, truth
+from ..logic.shapes import COMPARISONS, atoms, comparisons_in, has_quantifier, nested_atoms, visible_parts
+from . import instances
+from .background import Background, congruences, enclosures
+from .clauses import Clause, Instance
+from .facts import Citation, Context, Fact
+from .matching import Match
+from .normal import Normalizer
+from .pointwise import reductions
+from .toolbox import Toolbox
+
+MAX_DEPTH = 3  # of side conditions within side conditions
+MAX_GOALS = 300  # for one step; a count, so that the outcome does not depend on the machine
+
+Citations = tuple[Citation, ...]
+
+
+class GaveUp(Exception):
+    """The search for this step has used up its budget."""
+
+
+@dataclass
+class Trail:
+    """Why the step failed, for the message."""
+
+    stuck: tuple[Term, Context] | None = None
+    unmet: dict[Term, str] = field(default_factory=dict)  # premises that were not shown, with whose they are
+    used: set[Citation] = field(default_factory=set)
+    goals: int = 0
+
+
+class Prover:
+    """Serves the proof of one claim, and remembers the side conditions that it has met."""
+
+    def __init__(self, toolbox: Toolbox, normalizer: Normalizer, background: Background) -> None:
+        self.toolbox, self.normalizer, self.background = toolbox, normalizer, background
+        self.trail = Trail()
+        self._proved: dict[Term, list[Theorem]] = {}
+        self._failed: dict[tuple[Term, tuple[Fact, ...], Citations], int] = {}
+
+    def start_step(self) -> None:
+        self.trail = Trail()
+
+    def prove(self, goal: Term, context: Context, cited: Citations = (), depth: int = MAX_DEPTH) -> Theorem | None:
+        known = context.theorems.get(goal) or next(
+            (theorem for theorem in self._proved.get(goal, []) if theorem.hypotheses <= context.hypothesis_set), None
+        )
+        key = (goal, context.facts, cited)
+        if known or (depth < MAX_DEPTH and self._failed.get(key, -1) >= depth):
+            return known
+        self.trail.goals += 1
+        if self.trail.goals > MAX_GOALS:
+            raise GaveUp("the search used up its budget; split the step")
+        theorem = self._apply(goal, context, cited, depth) or self._take_apart(goal, context, cited, depth)
+        if theorem:
+            self._proved.setdefault(goal, []).append(theorem)
+        else:
+            self._failed[key] = depth
+        return theorem
+
+    def _take_apart(self, goal: Term, context: Context, cited: Citations, depth: int) -> Theorem | None:
+        head, args = goal.head, goal.args
+        if goal == s.TRUE:
+            return truth()
+        if head is s.AND:
+            first = self.prove(args[0], context, cited, depth)
+            second = first and self.prove(args[1], context, cited, depth)
+            return first and second and conjoin(first, second)
+        if head is s.FORALL or head is s.IMPLIES:
+            bound, body = open_binder(args[0]) if head is s.FORALL else args
+            premise = Fixed(bound) if head is s.FORALL else Assumed(bound)
+            inner = self.prove(body, context.entering([premise]), cited, depth)
+            return inner and close_theorem([premise], inner)
+        if self.normalizer.unfolds(goal):
+            inner = self.prove(unfolded(goal), context, cited, depth)
+            if inner is None and depth == MAX_DEPTH:
+                self.trail.stuck = (goal, context)  # `Q << P` says more to the reader than its unfolding
+            return inner and transport_back(rules.unfold(goal), inner)
+        theorem = self._close(goal, context, cited, depth) or self._reword(goal, context, cited, depth)
+        if theorem is None and depth == MAX_DEPTH:
+            self.trail.stuck = (goal, context)
+        return theorem
+
+    def _reword(self, goal: Term, context: Context, cited: Citations, depth: int) -> Theorem | None:
+        """Bring a quantifier that hides under `not`, `or` or `iff` to where it can be opened."""
+        head, args = goal.head, goal.args
+        if not has_quantifier(goal):
+            return None
+        if head is s.NOT:
+            denied = context.assuming(args[0])
+            absurd = self.prove(s.FALSE, denied, (*cited, Citation(denied.facts[-1])), depth)
+            return absurd and negate(args[0], absurd)
+        if head is s.OR:
+            plain, quantified = args if has_quantifier(args[1]) else reversed(args)
+            other = s.IMPLIES(s.NOT(plain), quantified)
+        elif head is s.EQ:
+            other = s.AND(s.IMPLIES(*args), s.IMPLIES(*reversed(args)))
+        else:
+            return None
+        theorem = self.prove(other, context, cited, depth)
+        return theorem and rules.arithmetic([theorem], goal)
+
+    def _apply(self, goal: Term, context: Context, cited: Citations, depth: int) -> Theorem | None:
+        """The goal is an instance of something cited, whose premises can be shown."""
+        for citation in [c for c in cited if c.fact.is_lemma or has_quantifier(c.fact.statement)]:
+            for clause, begun in self._begin(citation, context):
+                flexible = clause.conclusion.kind is not Kind.SYMBOL
+                if flexible or (clause.conclusion.head is not goal.head and not self.normalizer.unfolds(goal)):
+                    continue
+                match = instances.against_goal(clause, begun, goal, context)
+                if match and match.is_exact():
+                    instance = self._settle(clause.instance(match.values, match.types), citation, context, cited, depth)
+                    proof = self.normalizer.theorem(instance.theorem)
+                    if not instance.premises and proof.conclusion == self.normalizer.form(goal):
+                        return transport_back(self.normalizer.equation(goal), proof)
+        return None
+
+    def _begin(self, citation: Citation, context: Context) -> Iterator[tuple[Clause, Match]]:
+        settings = citation.settings_in(context)
+        if settings is None:
+            return
+        for clause in citation.fact.clauses:
+            takes_all = settings.keys() <= {unknown.name for unknown in clause.unknowns}
+            if (takes_all or clause.is_leaf) and (begun := instances.start(clause, settings, self.normalizer)):
+                yield clause, begun
+
+    def _settle(
+        self, instance: Instance, citation: Citation | None, context: Context, cited: Citations, depth: int
+    ) -> Instance:
+        """Prove what can be proved of the premises. For a fact that is not cited, only the quantified ones."""
+        others = tuple(other for other in cited if other is not citation)
+        if citation:
+            self.trail.used.add(citation)
+        for premise in instance.premises:
+            if not citation and not has_quantifier(premise):
+                continue
+            proof = context.theorems.get(premise)
+            # The solver can still use a plain premise as a condition, so that gets only a quick try.
+            effort = depth - 1 if has_quantifier(premise) else min(depth - 1, 1)
+            for hints in dict.fromkeys([(), others]) if depth > 0 else ():
+                proof = proof or self.prove(premise, context, hints, effort)
+            if proof:
+                instance = instance.given(proof)
+            elif citation and depth == MAX_DEPTH:
+                self.trail.unmet.setdefault(premise, citation.fact.name)
+            if not proof and has_quantifier(premise):
+                break
+        return instance
+
+    def _close(self, goal: Term, context: Context, cited: Citations, depth: int) -> Theorem | None:
+        """Cheap and narrow attempts come first: the solver is quick only on what is relevant."""
+        chosen = self._instantiate(goal, context, cited, depth, []) + _guard_of(goal, context)
+        if theorem := self.arithmetic(goal, context, chosen, depth):
+            return theorem
+        for reduction in reductions(goal, self.normalizer, self.toolbox) if depth > 0 else ():
+            # The goal shrinks, so this needs no fall in depth to end.
+            stuck = self.trail.stuck
+            inner = self.prove(reduction.goal, context.entering(reduction.premises), cited, depth)
+            self.trail.stuck = stuck
+            if inner and (theorem := self.arithmetic(goal, context, [reduction.conclude(inner, self.toolbox)], 0)):
+                return theorem
+        if depth < MAX_DEPTH - 1:
+            return None
+        everything = [part for fact in context.facts for part in fact.parts]
+        for extra in self._helpers(goal, context, cited, depth, [*chosen, *everything]):
+            if theorem := self.arithmetic(goal, context, [*chosen, *extra], depth):
+                return theorem
+        chosen = self._instantiate(goal, context, cited, depth, [fact.statement for fact in context.facts])
+        return self.arithmetic(goal, context, [*chosen, *everything], depth, thorough=True)
+
+    def _helpers(
+        self, goal: Term, context: Context, cited: Citations, depth: int, known: Sequence[Theorem]
+    ) -> Iterator[list[Theorem]]:
+        """Facts worth proving on the way: a larger event is likelier, and `f(a) <= f(b)` may follow from `a <= b`."""
+        wanted = as_confidence(goal)
+        for theorem in known if wanted else ():
+            had = as_confidence(theorem.conclusion)
+            if wanted and had and self.normalizer.form(had.distribution) == self.normalizer.form(wanted.distribution):
+                step = self.toolbox.lemma("probability_monotone", P=wanted.distribution, A=had.event, B=wanted.event)
+                if included := self.prove(step.conclusion.args[0], context, (), MAX_DEPTH - 1):
+                    yield [theorem, detach(step, included)]
+        if goal.head in COMPARISONS:
+            a, b = goal.args
+            unary = a.head is b.head and a.head in (s.EXP, s.LOG, s.SQRT)
+            if unary and (inner := self.prove(goal.head(a.args[0], b.args[0]), context, cited, depth)):
+                yield [inner]
+
+    def _instantiate(
+        self, goal: Term, context: Context, cited: Citations, depth: int, more: Sequence[Term]
+    ) -> list[Theorem]:
+        """The cited facts, each at the values that the goal and the other cited facts suggest."""
+        found: dict[Citation, dict[Term, Theorem]] = {
+            citation: {} if citation.fact.is_lemma else {part.conclusion: part for part in citation.fact.parts}
+            for citation in cited
+        }
+        general = [c for c in cited if c.fact.is_lemma or c.fact.general_clauses]
+        for citation in general + general[:-1]:
+            others = [formula for other in cited if other is not citation for formula in found[other]]
+            pool = self._pool([goal, *others, *more])
+            for clause, begun in self._begin(citation, context):
+                if clause.is_leaf:
+                    near = instances.against_goal(clause, begun, goal, context) if clause.unknowns else None
+                    matches = [near] if near and near.is_exact() else []
+                    matches += instances.against_terms(clause, begun, pool, context) or ([near] if near else [])
+                    for match in matches:
+                        instance = clause.instance(match.values, match.types)
+                        theorem = self._settle(instance, citation, context, cited, depth).implied
+                        found[citation].setdefault(theorem.conclusion, theorem)
+        return [theorem for theorems in found.values() for theorem in theorems.values()]
+
+    def evidence(self, goal: Term, context: Context, cited: Citations) -> tuple[list[Theorem], list[Theorem]]:
+        """The instances of what is cited; and what else is known, with the routine facts about opaque terms."""
+        chosen = self._instantiate(goal, context, cited, MAX_DEPTH, [])
+        known = list(context.theorems.values())
+        formulas = [self.normalizer.form(formula) for formula in [goal, *[t.conclusion for t in chosen + known]]]
+        for atom in dict.fromkeys(atom for formula in formulas for atom in nested_atoms(formula)):
+            if atom.head not in (s.EXP, s.LOG, s.SQRT):
+                routine = self.background.about(atom)
+                known += [self._settle(instance, None, context, (), 2).implied for instance in routine]
+            known += [rules.arithmetic([], s.LE(s.ZERO, s.TO_REAL(atom)))] if atom.type == NAT else []
+        return chosen, [*known, *self.background.whole_numbers(formulas)]
+
+    def _pool(self, formulas: Iterable[Term]) -> list[Term]:
+        pool: dict[Term, None] = {}
+        for formula in formulas:
+            pool.update(dict.fromkeys(visible_parts(formula)))
+            pool.update(dict.fromkeys(visible_parts(self.normalizer.form(formula))))
+        return list(pool)
+
+    def arithmetic(
+        self, goal: Term, context: Context, chosen: Sequence[Theorem], depth: int, thorough: bool = False
+    ) -> Theorem | None:
+        """The solver's verdict on the goal, given `chosen` and whatever else is known about their atoms."""
+        normal = self.normalizer
+        target = normal.form(goal)
+        facts = {part.conclusion: part for theorem in chosen for part in split(normal.theorem(theorem))}
+        theorem = facts.get(target) or _by_enclosure(target)
+        if theorem is None:
+            waiting = self._gather(goal, context, chosen, facts, thorough)
+            theorem = self._solve(target, facts) if thorough or not _is_hopeless(target, facts) else None
+            if theorem is None and depth > 0 and waiting:
+                settled = [self._settle(instance, None, context, (), min(depth, 2)) for instance in waiting]
+                more = [i.implied for i in settled if not any(map(has_quantifier, i.premises))]
+                return self.arithmetic(goal, context, [*chosen, *more], 0, thorough) if more else None
+        return theorem and transport_back(normal.equation(goal), theorem)
+
+    def _gather(
+        self, goal: Term, context: Context, chosen: Sequence[Theorem], facts: dict[Term, Theorem], thorough: bool
+    ) -> list[Instance]:
+        """Add to `facts` what bears on them. Returns the instances that await a quantified premise."""
+        normal = self.normalizer
+        target = normal.form(goal)
+        waiting: dict[Term, Instance] = {}
+        seen: set[Term] = set()
+
+        def add(found: Iterable[Instance]) -> None:
+            for instance in found:
+                conclusion = instance.theorem.conclusion
+                if any(has_quantifier(p) and p not in context.theorems for p in instance.premises):
+                    waiting.setdefault(conclusion, instance)
+                elif conclusion not in seen:
+                    seen.add(conclusion)
+                    theorem = normal.theorem(instance.implied)
+                    facts.setdefault(theorem.conclusion, theorem)
+
+        general = [clause for fact in context.facts for clause in fact.general_clauses]
+        written = [goal, *[theorem.conclusion for theorem in chosen]]
+        ground = [normal.theorem(part) for part in context.theorems.values()]
+        pool: list[Term] = []
+        for _ in range(2 if general else 0):
+            _, in_play = self.background.saturate([target, *facts])
+            wider = list(dict.fromkeys([*self._pool(written), *in_play]))
+            if len(wider) > len(pool):
+                pool = wider
+                for clause in general:
+                    found = self._triggered(clause, pool)
+                    add(found)
+                    written += [instance.implied.conclusion for instance in found]
+        routine, in_play = self.background.saturate([target, *facts], thorough)
+        add(routine)
+        in_play.update(dict.fromkeys(atom for formula in facts for atom in nested_atoms(formula)))
+        for theorem in ground:
+            if all(atom in in_play for atom in atoms(theorem.conclusion)):
+                facts.setdefault(theorem.conclusion, theorem)
+        formulas = [target, *facts]
+        for theorem in [*congruences(in_play, formulas), *self.background.whole_numbers(formulas)]:
+            facts.setdefault(theorem.conclusion, theorem)
+        return list(waiting.values())
+
+    def _triggered(self, clause: Clause, pool: Sequence[Term]) -> list[Instance]:
+        matches = instances.against_terms(clause, Match(clause.unknowns, self.normalizer), pool, None)
+        return [clause.instance(match.values, match.types) for match in matches]
+
+    def _solve(self, target: Term, facts: dict[Term, Theorem]) -> Theorem | None:
+        premises = list(facts.values())
+        formulas = [target, *facts]
+        methods: list[Method] = ["linear", "incremental", "nlsat"] if any(map(is_nonlinear, formulas)) else ["linear"]
+        bounds = list(enclosures(dict.fromkeys(atom for formula in formulas for atom in atoms(formula))))
+        for extra in [[], bounds] if bounds else [[]]:
+            for method in methods:
+                try:
+                    return rules.arithmetic([*premises, *extra], target, method)
+                except OutOfTime as error:
+                    raise GaveUp(f"{error}, so a faster machine might close this step") from None
+                except Undecided as error:
+                    if isinstance(error, Satisfiable) and method == "incremental":
+                        break  # the other methods would only find the same model
+        return None
+
+
+def _guard_of(goal: Term, context: Context) -> list[Theorem]:
+    """The latest hypothesis, if it is about the goal's latest variable, as in `for all x in Q: x in P`."""
+    if not goal.free or not context.hypotheses or in_order(goal.free)[-1] not in context.hypotheses[-1].free:
+        return []
+    return [] if has_quantifier(context.hypotheses[-1]) else [rules.assume(context.hypotheses[-1])]
+
+
+def _is_hopeless(goal: Term, facts: Iterable[Term]) -> bool:
+    """The goal has a term that nothing speaks of, so it follows only if the facts are contradictory or cancel it."""
+    if goal.head not in COMPARISONS or goal.args[0].type != REAL:
+        return False
+    mentioned = {atom for fact in facts for atom in atoms(fact)}
+    difference = expand(s.SUB(*goal.args))
+    linear = [atom for monomial in difference for atom, power in monomial if power == 1 and atom.type == REAL]
+    return any(a.head in (s.EXPECT, s.SUM, s.PROD) and a not in mentioned for a in linear)
+
+
+def is_nonlinear(formula: Term) -> bool:
+    monomials = [m for comparison in comparisons_in(formula) for side in comparison.args for m in expand(side)]
+    return any(len(m) > 1 or any(k > 1 or atom.head in (s.DIV, s.IF) for atom, k in m) for m in monomials)
+
+
+def _by_enclosure(goal: Term) -> Theorem | None:
+    if not goal.free and goal.head in (s.LE, s.LT) and atoms(goal):
+        with suppress(KernelError):
+            return rules.arithmetic([rules.numeric(s.LT(*goal.args))], goal)
+    return None

@@ -1,0 +1,11 @@
+"""The public functions that give verdicts.
+
+check.py      `check` and `derive`
+prove.py      `prove`
+judge/        `judge`
+answers.py    the answer of those two
+coverage.py   `coverage`
+trials.py     `test`
+catalogue.py  `list` and `show`
+exercises.py  hands out the exercises, and marks them
+"""

@@ -1,0 +1,46 @@
+"""`test`: every claim of a set of files, run on random finite worlds."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ..base.files import PathLike
+from ..base.options import FORMAT_VERSION, Progress
+from ..language.loader import Loader, deep_recursion
+from ..search.random.trials import FALSE_ALARM, MOST_EXACT_SAMPLES, SIMULATED_SAMPLES, Trial, run_trial
+
+
+@dataclass(frozen=True)
+class Trials:
+    trials: tuple[Trial, ...]
+    seed: int
+
+    @property
+    def ok(self) -> bool:
+        """Random worlds may well miss the fault of a claim that is expected to be false."""
+        return all(trial.outcome == "held" or trial.expected_false for trial in self.trials)
+
+    @property
+    def method(self) -> str:
+        return (
+            f"Seed {self.seed}. Coverage is exact up to {MOST_EXACT_SAMPLES} samples. Beyond that it is simulated on "
+            f"{SIMULATED_SAMPLES}, and a true claim fails a case with probability under {float(FALSE_ALARM):g}. "
+            "A claim that held is not thereby proved."
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        trials = [asdict(trial) | {"outcome": trial.outcome} for trial in self.trials]
+        return {"format": FORMAT_VERSION, "ok": self.ok, "seed": self.seed, "method": self.method, "trials": trials}
+
+
+def run_trials(*paths: PathLike, examples: int = 50, seed: int = 0, progress: Progress | None = None) -> Trials:
+    """Run each axiom and theorem at `paths` (by default the library's) on `examples` random finite worlds."""
+    claims = [claim for module in Loader().load_all(paths) for claim in module.claims]
+    trials = []
+    with deep_recursion():
+        for done, claim in enumerate(claims):
+            if progress:
+                progress(done, len(claims), claim.name)
+            trials.append(run_trial(claim, examples, seed))
+    return Trials(tuple(trials), seed)

@@ -1,1 +1,0 @@
-"""Reference values: computed by mpmath, certified by Arb."""

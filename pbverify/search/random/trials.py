@@ -1,0 +1,174 @@
+"""Runs a claim on random finite worlds. This can find a claim false; it never proves one."""
+
+from __future__ import annotations
+
+import math
+import random
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+import hypothesis
+from hypothesis import configuration
+from hypothesis import strategies as st
+from hypothesis.strategies import SearchStrategy
+
+from ...base import cache
+from ...kernel import symbols as s
+from ...kernel.terms import Term
+from ...language.scope import Claim
+from ...logic.formulas import Confidence, as_confidence, as_existential, is_sample, open_binder, with_core
+from ...numerics.arithmetic import Undefined
+from ...numerics.decimals import bounds_of
+from ...worlds.cases import Case
+from ...worlds.evaluate import Evaluator, Exhausted
+from ...worlds.values import Distribution, Sample, Value
+from .generator import Statement, generate
+
+MOST_EXACT_SAMPLES = 300
+SIMULATED_SAMPLES = 100
+LEAST_REACHED = 0.1  # the share of cases that must reach the conclusion for a run to count
+FALSE_ALARM = Fraction(1, 10**6)  # the chance, for each simulated case, of failing a true claim
+
+
+@dataclass
+class Trial:
+    """What a run covered. A claim that few cases reach has hardly been tested."""
+
+    name: str
+    expected_false: bool = False
+    cases: int = 0
+    met_hypotheses: int = 0
+    reached: int = 0  # the innermost comparison was evaluated, with every guard before it true
+    no_value: int = 0  # the conclusion could not be evaluated
+    exact_coverage: int = 0
+    simulated_coverage: int = 0
+    bound_below_one: int = 0
+    failure: dict[str, str] | None = None  # the simplest case found in which the claim fails
+
+    @property
+    def outcome(self) -> str:
+        if self.failure is not None:
+            return "failed"
+        if self.expected_false:
+            return "missed"
+        return "held" if self.reached and self.reached >= LEAST_REACHED * self.cases else "untested"
+
+
+class _Violation(Exception):
+    pass
+
+
+def run_trial(claim: Claim, examples: int = 100, seed: int = 0) -> Trial:
+    trial = Trial(claim.name, expected_false="refuted" in claim.expected)
+    # False just when the claim's guards let a case through. Trying values cannot falsify an `exists`, so there it
+    # takes a value that verifies it.
+    hollow = with_core(claim.conclusion, lambda core: s.NOT(core) if as_existential(core) else s.FALSE)
+    confidence = as_confidence(claim.conclusion)
+
+    def holds(case: Case) -> None:
+        counts = trial if trial.failure is None else Trial("")  # shrinking is not coverage
+        counts.cases += 1
+        if not case.meets_hypotheses:
+            return
+        counts.met_hypotheses += 1
+        evaluator = Evaluator(case.world)
+        try:
+            if confidence and is_sample(confidence.distribution):
+                fails = _coverage_fails(confidence, case, evaluator, counts)
+            else:
+                fails = evaluator.value(claim.conclusion, case.values) is False
+                counts.reached += evaluator.truth(hollow, case.values) is False
+        except (Undefined, Exhausted):
+            counts.no_value += 1
+            return
+        if fails:
+            trial.failure = case.describe()
+            raise _Violation
+
+    # Hypothesis draws in clusters, so the share of simulated cases is set here and not left to chance.
+    simulated = examples // 6 if confidence and is_sample(confidence.distribution) else 0
+    try:
+        explore(holds, cases(claim), examples - simulated, seed)
+        if simulated:
+            explore(holds, cases(claim, many_samples=True), simulated, seed)
+    except _Violation:
+        pass  # `trial.failure` is the last case run, which is the simplest
+    return trial
+
+
+def explore(holds: Callable[[Case], None], worlds: SearchStrategy[Case], examples: int, seed: int) -> None:
+    settings = hypothesis.settings(
+        max_examples=examples,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+        report_multiple_bugs=False,
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+
+    def run(case: Case) -> None:  # a new function each time, since Hypothesis marks the one that it is given
+        holds(case)
+
+    with _stored_elsewhere():
+        hypothesis.seed(seed)(settings(hypothesis.given(worlds)(run)))()
+
+
+@contextmanager
+def _stored_elsewhere() -> Iterator[None]:
+    """Hypothesis would keep its files in the working folder. The caller's own tests get their folder back."""
+    usual = configuration.storage_directory(intent_to_write=False)
+    with tempfile.TemporaryDirectory() as scratch:
+        home = cache.folder()
+        configuration.set_hypothesis_home_dir(home / "hypothesis" if home else scratch)
+        try:
+            yield
+        finally:
+            configuration.set_hypothesis_home_dir(usual if isinstance(usual, Path) else usual.path)
+
+
+def _coverage_fails(confidence: Confidence, case: Case, evaluator: Evaluator, counts: Trial) -> bool:
+    """Whether the event fails more often than the claim allows. Only the world's candidate posteriors are tried."""
+    source, size = (evaluator.value(part, case.values) for part in confidence.distribution.args)
+    allowed = bounds_of(evaluator.value(s.SUB(s.ONE, confidence.level), case.values)).upper
+    sample, event = open_binder(confidence.event)
+
+    def is_false(formula: Term, points: Value) -> bool:
+        return evaluator.value(formula, {**case.values, sample: points}) is False
+
+    if len(source.weighted) ** size <= MOST_EXACT_SAMPLES:
+        counts.exact_coverage += 1
+        weighted = evaluator.value(confidence.distribution, case.values).weighted
+        samples = [points for points, _ in weighted]
+        fails = sum(bounds_of(mass).lower for points, mass in weighted if is_false(event, points)) > allowed
+    else:
+        counts.simulated_coverage += 1
+        samples = _simulate(source, size, case.seed)
+        failures = sum(is_false(event, points) for points in samples)
+        fails = binomial_tail(failures, len(samples), min(max(allowed, Fraction(0)), Fraction(1))) < FALSE_ALARM
+    trivial = with_core(event, lambda core: s.LE(s.ONE, core.args[1]) if core.head in (s.LE, s.LT) else s.TRUE)
+    counts.reached += is_false(with_core(event, lambda core: s.FALSE), samples[0])
+    counts.bound_below_one += any(is_false(trivial, points) for points in samples[:8])
+    return fails
+
+
+def _simulate(source: Distribution, size: int, seed: int) -> list[Sample]:
+    generator = random.Random(seed)
+    points = [point for point, _ in source.weighted]
+    weights = [float(bounds_of(mass).lower) for _, mass in source.weighted]
+    return [Sample(tuple(generator.choices(points, weights, k=size))) for _ in range(SIMULATED_SAMPLES)]
+
+
+def binomial_tail(at_least: int, trials: int, chance: Fraction) -> Fraction:
+    """The exact probability of this many successes or more."""
+    terms = (math.comb(trials, k) * chance**k * (1 - chance) ** (trials - k) for k in range(at_least, trials + 1))
+    return sum(terms, Fraction(0))
+
+
+@st.composite
+def cases(draw: st.DrawFn, claim: Statement, many_samples: bool = False, writable: bool = False) -> Case:
+    return generate(lambda options: draw(st.sampled_from(options)), claim, many_samples, writable)

@@ -1,0 +1,144 @@
+"""Every axiom and theorem of the library, run on random finite worlds straight from its parsed statement."""
+
+import re
+from fractions import Fraction
+
+import pytest
+from hypothesis import Phase, find, settings
+
+from pbverify.language.loader import LIBRARY, Loader
+from pbverify.logic.formulas import as_confidence, is_sample
+from pbverify.search.random import trials
+from pbverify.search.random.trials import binomial_tail, cases, run_trial
+
+CLAIMS = {claim.name: claim for module in Loader().load_all() for claim in module.claims}
+TRUE = [name for name, claim in CLAIMS.items() if not claim.expected]
+# These invert kl or list draws in two stages, so each world is slow to evaluate.
+COSTLY = [name for name in TRUE if re.search("bounds/|votes/|tools/|spent_|wrong_way", CLAIMS[name].span.source.name)]
+EXAMPLES = 60
+UNTIL_CAUGHT = 3000  # a run stops at its first failure, which most often comes within 200 cases
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", [name for name in TRUE if name not in COSTLY])
+def test_the_claim_holds_on_many_random_worlds(name):
+    confidence = as_confidence(CLAIMS[name].conclusion)
+    is_coverage = confidence is not None and is_sample(confidence.distribution)
+    trial = run_trial(CLAIMS[name], 2 * EXAMPLES if is_coverage else EXAMPLES)
+    assert trial.failure is None
+    assert trial.no_value == 0
+    assert trial.reached >= trial.cases / 6, "too few cases meet the hypotheses"
+    assert trial.cases >= 10
+    if is_coverage:
+        assert trial.exact_coverage >= 30
+        assert trial.simulated_coverage >= 10
+        assert trial.bound_below_one >= 10
+
+
+@pytest.mark.parametrize("name", TRUE)
+def test_the_claim_holds_on_random_worlds(name):
+    reached = 0
+    for seed in range(20):
+        trial = run_trial(CLAIMS[name], 10, seed)
+        assert trial.failure is None
+        if (reached := reached + trial.reached) >= (2 if name == "c_bound_empirical" else 8):
+            return
+    pytest.fail("too few cases meet the hypotheses")
+
+
+def mutant(loader, file, name, old, new):
+    text = (LIBRARY / f"{file}.proof").read_text(encoding="utf-8")
+    assert old in text
+    without_witnesses = text.split("\nwitness ")[0]
+    return next(c for c in loader.load_text(without_witnesses.replace(old, new)).claims if c.name == name)
+
+
+@pytest.mark.long(every=7)
+@pytest.mark.parametrize(
+    ("file", "name", "old", "new"),
+    [
+        ("foundations/axioms", "exp_above_tangent", "1 + x <=", "1 + 2*x <="),
+        ("foundations/axioms", "expectation_linear", "= a*E[x ~ P](f(x))", "= E[x ~ P](f(x))"),
+        ("foundations/axioms", "expectation_sample", "replace(S, m, z))))", "replace(replace(S, m, z), 0, z))))"),
+        ("foundations/axioms", "induction", "  assume p(0)\n", ""),
+        ("foundations/axioms", "sup_is_least", "(f(x)) <= b\n\n", "(f(x)) <= b - 1\n\n"),
+        ("foundations/probability", "markov", "(X(x))/a\n  for", "(X(x))/(2*a)\n  for"),
+        ("foundations/concentration", "hoeffding_lemma", "<= exp(t^2/8)\nproof", "<= exp(t^2/10)\nproof"),
+        ("foundations/learning", "exponential_moment", "lambda^2/(8*n))\nproof", "lambda^2/(16*n))\nproof"),
+        ("foundations/divergence", "change_of_measure", "<= KL(Q, P) + log", "<= KL(Q, P)/2 + log"),
+        ("classification/votes", "vote_factor_two", "<= 2*R(Q)", "<= 1.9*R(Q)"),
+        ("classification/linear", "linear_bound", "lambda/(8*n)\nproof", "lambda/(80*n)\nproof"),
+        ("localization/tilts", "tilt_kl", "= -tau*E", "= -2*tau*E"),
+        (
+            "localization/square_root",
+            "square_root_bound_budget",
+            "(C + log(1/delta))/(2*n)",
+            "(C + log(1/delta))/(8*n)",
+        ),
+    ],
+)
+def test_a_wrong_constant_is_caught(loader, file, name, old, new):
+    assert run_trial(mutant(loader, file, name, old, new), UNTIL_CAUGHT).outcome == "failed"
+
+
+def test_simulation_alone_catches_a_wrong_bound(loader, monkeypatch):
+    monkeypatch.setattr(trials, "MOST_EXACT_SAMPLES", 0)
+    trial = run_trial(
+        mutant(loader, "classification/linear", "linear_bound", "lambda/(8*n)\nproof", "0\nproof"), UNTIL_CAUGHT
+    )
+    assert (trial.outcome, trial.exact_coverage) == ("failed", 0)
+
+
+@pytest.mark.long
+def test_random_worlds_show_no_failure_of_the_square_root_theorem_at_an_everyday_delta(loader):
+    old, new = "fix P, 0 < delta < 1", "fix P\n  let delta = 0.05"
+    trial = run_trial(mutant(loader, "pitfalls/late_choices", "square_root_bound_as_printed", old, new), 200)
+    assert (trial.failure, trial.outcome) == (None, "missed")
+    assert trial.bound_below_one > 100
+
+
+def test_hypotheses_that_nothing_meets_leave_a_claim_untested(loader):
+    (claim,) = loader.load_text("theorem t\nfix x > 1, x < 0\nx = 5").claims
+    assert run_trial(claim).outcome == "untested"
+
+
+def test_a_seed_fixes_the_run():
+    assert run_trial(CLAIMS["linear_bound"], 15, seed=3) == run_trial(CLAIMS["linear_bound"], 15, seed=3)
+
+
+def losses(v):
+    return [loss for _, row in v["loss"].entries for _, loss in row.entries]
+
+
+EDGES = {
+    "a zero mass": lambda v: 1 < len(v["P"].weighted) < len(v["loss"].entries),
+    "a point mass": lambda v: len(v["P"].weighted) == 1 < len(v["loss"].entries),
+    "one example": lambda v: v["n"] == 1,
+    "a loss inside (0, 1)": lambda v: any(0 < loss < 1 for loss in losses(v)),
+    "losses at both ends": lambda v: min(losses(v)) == 0 and max(losses(v)) == 1,
+}
+SEARCH = settings(max_examples=300, derandomize=True, database=None, phases=[Phase.generate])
+
+
+def named(case):
+    return {parameter.name: value for parameter, value in case.values.items()}
+
+
+@pytest.mark.parametrize("edge", EDGES)
+def test_the_strategies_reach_the_edge(edge):
+    case = find(cases(CLAIMS["linear_bound"]), lambda c: c.meets_hypotheses and EDGES[edge](named(c)), settings=SEARCH)
+    assert EDGES[edge](named(case))
+
+
+def test_the_strategies_reach_a_tied_vote():
+    def is_tied(case):
+        v = named(case)
+        inputs = [x for x, _ in v["v"].entries] if case.meets_hypotheses else []
+        return any(2 * sum(w for h, w in v["Q"].weighted if v["predict"](h)(x) == v["v"](x)) == 1 for x in inputs)
+
+    assert is_tied(find(cases(CLAIMS["vote_factor_two"]), is_tied, settings=SEARCH))
+
+
+def test_binomial_tail():
+    assert binomial_tail(2, 3, Fraction(1, 2)) == Fraction(1, 2)
+    assert binomial_tail(0, 5, Fraction(1, 3)) == 1
