@@ -9,6 +9,7 @@ from typing import Any
 
 from ..base.options import FORMAT_VERSION, Progress
 from ..base.source import InputError
+from ..base.verdicts import RowVerdict
 from ..numerics.arithmetic import fraction
 from ..numerics.decimals import Bounds, digits_to_show, to_decimal
 from ..tables.rows import Reading
@@ -26,7 +27,7 @@ _TOLERANCE = Range("at least 0, and below 1", 0, 1, has_low=True)
 @dataclass(frozen=True)
 class AuditedRow:
     line: int
-    verdict: str  # consistent, too-low, too-high or unreadable; then its numbers are empty
+    verdict: RowVerdict  # if it is unreadable, its numbers are empty
     reported: str
     lower: str  # what the printed inputs allow
     upper: str
@@ -120,7 +121,7 @@ def _judge(function: Function, result: Result, tolerance: Fraction | None, slips
     middle = sum(result.box["reported"], Fraction(0)) / 2
     slack = allowance(function, result.box, result.cells.get("reported"), tolerance)
 
-    def judged(box: Box) -> tuple[str, Bounds]:
+    def judged(box: Box) -> tuple[RowVerdict, Bounds]:
         true = value_range(function, box)
         return verdict(true, Bounds(box["reported"].lower - slack, box["reported"].upper + slack)), true
 

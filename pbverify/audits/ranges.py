@@ -10,6 +10,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
+from ..base.verdicts import RowVerdict
 from ..numerics.arithmetic import Arithmetic, Undefined, rational
 from ..numerics.decimals import Bounds, bounds_of, near_float
 from ..numerics.minimise import least_between
@@ -50,7 +51,7 @@ def value_range(function: Function, box: Box) -> Bounds:
     return Bounds(min(x.lower for x in found), max(x.upper for x in found))
 
 
-def verdict(true: Bounds, reported: Bounds) -> str:
+def verdict(true: Bounds, reported: Bounds) -> RowVerdict:
     """A risk is at most 1, so a bound above 1 may be printed as 1."""
     if reported.upper < true.lower and not reported.lower <= 1 <= reported.upper:
         return "too-low"

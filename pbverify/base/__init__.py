@@ -7,4 +7,5 @@ options.py    how a search is run, and how long work reports its progress
 watchdog.py   stops work that has run too long
 workers.py    runs tasks in other processes
 allocator.py  memory settings for our own processes
+verdicts.py   the words of a verdict
 """

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .source import InputError
+from .verdicts import SearchEnding
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Searched:
     worlds: int  # that met the hypotheses
     largest_n: int
     largest_ratio: str | None  # of a failure probability to what the claim allows; in floating point
-    stopped_by: str  # "witness", "plan", "clock" or "interrupt"
+    stopped_by: SearchEnding
 
     @property
     def summary(self) -> str:
@@ -59,8 +60,10 @@ class Searched:
         ending = {"clock": " before its time was up", "interrupt": " before it was interrupted"}.get(
             self.stopped_by, ""
         )
-        ratio = f" The failure probability reached {self.largest_ratio} times what is allowed." * bool(
-            self.largest_ratio
+        ratio = (
+            f" The failure probability reached {self.largest_ratio} times what is allowed."
+            if self.largest_ratio
+            else ""
         )
         stages = f" ({', '.join(self.stages)}{sizes})" if self.stages else ""
         return f"The search found no counterexample in {self.worlds:,} cases{stages}{ending}.{ratio}"

@@ -7,7 +7,7 @@ import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from fractions import Fraction
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 from flint import arb, fmpq
@@ -15,8 +15,9 @@ from flint import arb, fmpq
 from ..base.options import FORMAT_VERSION, Progress
 from ..base.source import InputError
 from ..language.printers.text import show_number
-from ..numerics.arithmetic import ZERO, Arithmetic, Number, rational
-from ..numerics.enclosures import as_decimal, ends_of
+from ..numerics.arithmetic import Arithmetic, Number, rational
+from ..numerics.decimals import as_decimal
+from ..numerics.enclosures import ends_of
 from ..tables.rows import Reading
 from ..values.arguments import CONFIDENCE, POSITIVE, Real, read
 from ..values.function import Function
@@ -141,7 +142,7 @@ def certify(
     is_binary = "disagreement" in evidence.known
     usual = [
         ["chernoff_kl" if max(masses) == 1 else "seeger_xi"],
-        ["vote_first_order", "vote_tandem", *["c_bound_empirical"] * is_binary],
+        ["vote_first_order", "vote_tandem", *(["c_bound_empirical"] if is_binary else [])],
     ]
     groups = [list(best_of)] if best_of else usual[: 1 + found.is_zero_one]
     return Certificate(
@@ -186,9 +187,9 @@ def _evidence(
     fixed: dict[str, fmpq],
 ) -> Evidence:
     pairs = [(rational(q), rational(p)) for q, p in zip(posterior, prior, strict=True)]
-    add, mu = partial(numbers.combine, operator.add), fixed["mu"]
+    mu = fixed["mu"]
     each = statistics.risks(found, len(sample.matrix))
-    risk = reduce(add, (numbers.multiply(q, r) for (q, _), r in zip(pairs, each, strict=True)), ZERO)
+    risk = numbers.total(numbers.multiply(q, r) for (q, _), r in zip(pairs, each, strict=True))
     known = fixed | {"risk": risk, "kl": relative_entropy(numbers, pairs)}
     known["chi2"] = sum((arb(q * q / p) for q, p in pairs if q), arb(-1))
     if found.is_zero_one:
@@ -247,7 +248,7 @@ def _add_votes(
     if binary or (found.classes is not None and len(found.classes) <= 2):
         known["disagreement"] = 2 * Arithmetic().combine(operator.sub, known["risk"], votes.tandem)
     else:
-        evidence.lacking["c_bound_empirical"] = "needs two classes" + " (--binary)" * (found.classes is None)
+        evidence.lacking["c_bound_empirical"] = "needs two classes" + (" (--binary)" if found.classes is None else "")
     return votes.lost
 
 
@@ -283,20 +284,23 @@ def _best(names: list[str], evidence: Evidence, delta: fmpq) -> Best:
 def _vouch(
     sample: Sample, found: statistics.Survey, has_regions: bool, given: list[str], is_binary: bool, has_list: bool
 ) -> tuple[str, ...]:
-    early = [
-        "the hypotheses",
-        "the prior",
-        *["the regions"] * has_regions,
-        *given,
-        *["the bounds to compare"] * has_list,
-    ]
-    return (
+    early = ["the hypotheses", "the prior"]
+    if has_regions:
+        early.append("the regions")
+    early += given
+    if has_list:
+        early.append("the bounds to compare")
+    lines = [
         "The rows are independent draws from the distribution whose risk is to be bounded.",
         f"None of these saw the rows: {', '.join(early)}, and delta.",
-        *["The loss lies in [0, 1] on every example, and not only on these."] * (sample.labels is None),
-        *["For the vote: each loss is the error of a classifier."] * (sample.labels is None and found.is_zero_one),
-        *["For `c_bound_empirical`: no third class can occur."] * is_binary,
-    )
+    ]
+    if sample.labels is None:
+        lines.append("The loss lies in [0, 1] on every example, and not only on these.")
+        if found.is_zero_one:
+            lines.append("For the vote: each loss is the error of a classifier.")
+    if is_binary:
+        lines.append("For `c_bound_empirical`: no third class can occur.")
+    return tuple(lines)
 
 
 def _up(x: Number) -> str:

@@ -56,7 +56,7 @@ def choose_posterior(
         joint = joint_errors(sample) / len(sample.matrix)
     candidates = []
     for region in [set(region) for region in regions] or [set(range(len(prior)))]:
-        base = [(1 if kind == "uniform" else mass) * (place in region) for place, mass in enumerate(prior)]
+        base = [(1 if kind == "uniform" else mass) if place in region else 0 for place, mass in enumerate(prior)]
         posterior = _dominated(_normalised(base), prior, sample)
         start = np.array(posterior, dtype=float)
         local = masses / masses[list(region)].sum() if name in rules.IN_A_REGION else masses

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from ..base.source import InputError, Span
+from ..base.verdicts import FigureVerdict, ProblemCode, StatementVerdict
 from ..kernel.terms import Term
 from ..language.printers.text import show
 from ..language.scope import Claim
@@ -48,7 +49,7 @@ class Figure:
     value: str
     lower: str
     upper: str
-    verdict: str  # correct, misrounded, wrong; or undecided, if it is too close to call or its theorem does not apply
+    verdict: FigureVerdict  # undecided if it is too close to call or its theorem does not apply
     expected: str | None
     through: str | None
     remarks: tuple[str, ...]
@@ -72,7 +73,7 @@ class WorkedExample:
     warnings: tuple[str, ...] = ()
 
 
-def work_example(example: Example, verdict_on: Callable[[Claim], str]) -> WorkedExample:
+def work_example(example: Example, verdict_on: Callable[[Claim], StatementVerdict]) -> WorkedExample:
     engines = [
         (evaluator_for(example.carriers, Arithmetic(bits)), evaluator_for(example.carriers, MpmathArithmetic(bits)))
         for bits in _PRECISIONS
@@ -109,7 +110,7 @@ def _unmet_conditions(quantity: Quantity, evaluators: list[Evaluator]) -> Iterat
             yield Problem.at(quantity.span, failure[0], message)
 
 
-def _unconfirmed(formula: Term, evaluators: list[Evaluator]) -> tuple[str, str] | None:
+def _unconfirmed(formula: Term, evaluators: list[Evaluator]) -> tuple[ProblemCode, str] | None:
     """A problem code and the words for it, unless the formula is certainly true."""
     for evaluator in evaluators:
         try:
@@ -128,7 +129,7 @@ def _number(evaluator: Evaluator, term: Term, span: Span) -> Value:
 
 def _compute(
     example: Example, quantity: Quantity, engines: list[tuple[Evaluator, Evaluator]]
-) -> tuple[ReferenceValue, Bounds, str]:
+) -> tuple[ReferenceValue, Bounds, FigureVerdict]:
     for engine in engines:
         arb, mp = engine
         try:
@@ -136,9 +137,9 @@ def _compute(
         except Undefined as error:
             raise InputError(f"this cannot be computed: it is {error}", quantity.span) from None
         size = max(map(abs, bounds))
-        verdict = judge(quantity.printed, bounds, quantity.rounding) if quantity.printed else ""
+        verdict = judge(quantity.printed, bounds, quantity.rounding) if quantity.printed else None
         is_narrow = bounds.upper - bounds.lower <= size * _TOLERANCE
-        if is_narrow and verdict is not None:
+        if is_narrow and (verdict or not quantity.printed):
             break
     # No enclosure of an inexact zero is narrow beside its own size, so for that the scale is absolute.
     slack = _TOLERANCE * (size if is_narrow else 1)
@@ -161,7 +162,11 @@ def _compute(
 
 
 def _figure(
-    quantity: Quantity, value: ReferenceValue, bounds: Bounds, verdict: str, verdict_on: Callable[[Claim], str]
+    quantity: Quantity,
+    value: ReferenceValue,
+    bounds: Bounds,
+    verdict: FigureVerdict,
+    verdict_on: Callable[[Claim], StatementVerdict],
 ) -> Figure:
     remarks = []
     if quantity.is_upper_bound and Fraction(quantity.printed) < bounds.lower:

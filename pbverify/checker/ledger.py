@@ -36,12 +36,13 @@ class Ledger:
 
     @property
     def lines(self) -> list[str]:
-        return [
+        lines = [
             f"fixed before the sample: {', '.join(self.fixed) or 'nothing'}",
             f"may depend on {self.drawn}: {', '.join(self.chosen) or 'nothing'}",
-            *[f"counts {' and '.join(self.counted)}"] * bool(self.counted),
-            f"spends {self.allowed}" + f": {', '.join(self.spent)}" * bool(self.spent),
         ]
+        if self.counted:
+            lines.append(f"counts {' and '.join(self.counted)}")
+        return [*lines, f"spends {self.allowed}: {', '.join(self.spent)}" if self.spent else f"spends {self.allowed}"]
 
 
 class Order(NamedTuple):
@@ -104,7 +105,10 @@ def _cost(name: str, formula: Term) -> str | None:
         return None
     show = Printer([core, *formulas_of(premises)]).show
     each = ", ".join(map(show, formulas_of(premises) or variables_of(premises)))
-    return show(_chance_of_failure(confidence)) + f" on {name}" * bool(name) + f" for each {each}" * bool(each)
+    cost = show(_chance_of_failure(confidence))
+    if name:
+        cost += f" on {name}"
+    return f"{cost} for each {each}" if each else cost
 
 
 def _chosen(formula: Term) -> Iterator[Term]:

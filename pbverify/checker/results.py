@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ..base.options import Searched
 from ..base.source import Span
+from ..base.verdicts import DerivationVerdict, ProblemCode, StatementVerdict
 from ..prover.closed_forms.stages import Stage
 from ..worlds.witnesses import Counterexample
 from .ledger import Ledger
@@ -15,13 +16,13 @@ from .ledger import Ledger
 class Problem:
     line: int
     column: int
-    code: str
+    code: ProblemCode
     message: str
     source: str  # the text of the step
     file: str
 
     @classmethod
-    def at(cls, span: Span, code: str, message: str) -> Problem:
+    def at(cls, span: Span, code: ProblemCode, message: str) -> Problem:
         return cls(span.line, span.column, code, message, " ".join(span.text.split()), span.source.name)
 
 
@@ -42,8 +43,8 @@ class Result:
     line: int
     kind: str
     title: str
-    statement: str  # proved, conditional, refuted or undecided
-    derivation: str  # valid, invalid, incomplete or none
+    statement: StatementVerdict
+    derivation: DerivationVerdict
     cites: tuple[str, ...] = ()
     problems: tuple[Problem, ...] = ()
     witness: Counterexample | None = None

@@ -12,6 +12,7 @@ from functools import cache
 
 from ..base.options import FOR_A_STATEMENT, FOR_THE_LIBRARY, Plan, Search, Searched
 from ..base.source import InputError, Span
+from ..base.verdicts import DerivationVerdict, StatementVerdict
 from ..base.workers import with_workers
 from ..kernel import rules
 from ..kernel.definedness import Domains
@@ -163,7 +164,7 @@ class Session:
         return theorem
 
     def _axioms(self, rests_on: Iterable[Postulate]) -> tuple[str, ...]:
-        names = [self._recorded.get(each, [each.name] * (each.origin == _AXIOM)) for each in rests_on]
+        names = [self._recorded.get(each, [each.name] if each.origin == _AXIOM else []) for each in rests_on]
         return tuple(sorted({name for group in names for name in group}))
 
     def new_prover(self, scope: Scope, opened: frozenset[Definition]) -> Prover:
@@ -268,7 +269,7 @@ class Session:
                 rests_on = certified
         if theorem is None or rests_on is None:
             theorem = rules.postulate(claim.name, _UNPROVED, claim.statement)
-        derivation = (
+        derivation: DerivationVerdict = (
             "invalid" if runner.breaks_rule else "incomplete" if runner.problems or runner.has_admitted else "valid"
         )
         result = self._verdict(claim, rests_on, derivation if claim.proof else "none", runner.problems)
@@ -279,9 +280,15 @@ class Session:
         )
 
     def _verdict(
-        self, claim: Claim, rests_on: frozenset[Postulate] | None, derivation: str, problems: Iterable[Problem]
+        self,
+        claim: Claim,
+        rests_on: frozenset[Postulate] | None,
+        derivation: DerivationVerdict,
+        problems: Iterable[Problem],
     ) -> Result:
-        statement = "undecided" if rests_on is None else "proved" if _is_proved(rests_on) else "conditional"
+        statement: StatementVerdict = (
+            "undecided" if rests_on is None else "proved" if _is_proved(rests_on) else "conditional"
+        )
         printer = Printer([claim.statement], claim.scope.usual_type)
         return Result(
             name=claim.name,

@@ -207,7 +207,7 @@ def report(
         search = pbverify.Search(jobs=_usual_jobs(paths))
         verification = pbverify.check(*paths or [], progress=status.item, search=search)
         files = [str(path) for path in pbverify.write_report(verification, out)]
-    text = f"wrote {len(files)} files; open {files[-1]}" + "\nThe report has findings." * (not verification.ok)
+    text = f"wrote {len(files)} files; open {files[-1]}" + ("\nThe report has findings." if not verification.ok else "")
     finish({"ok": verification.ok, "files": files} if as_json else text, verification.ok)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from ..base.options import Progress
 from ..base.source import InputError
+from ..base.verdicts import FaultKind
 from ..values.function import Function
 from ..values.registry import function as find_function
 from .conventions import Conventions
@@ -119,7 +120,7 @@ def _refuse_a_misfit(function: Function, request: dict[str, Any], reply: Reply) 
 
 
 def _judge(grader: Grader, conventions: Conventions, item: Input, reply: Reply) -> list[Event]:
-    def gross(kind: str, got: str) -> Event:
+    def gross(kind: FaultKind, got: str) -> Event:
         return Event(Fault(kind, True), item, got)
 
     events = []

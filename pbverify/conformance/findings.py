@@ -6,15 +6,16 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from ..base.options import FORMAT_VERSION
+from ..base.verdicts import FaultKind
 from ..values.function import Function
 from .grading import Fault
 from .vectors.inputs import Input
 
-_KINDS = ("unsafe", "nan", "exception", "hang", "mutates", "loose")
-_NUMERIC = ("unsafe", "loose")
+_KINDS = get_args(FaultKind)
+_NUMERIC: tuple[FaultKind, ...] = ("unsafe", "loose")
 _LARGE = 1e-3
 
 
@@ -48,8 +49,8 @@ class Finding:
     `input`, `got` and `expected` are the plainest case's among those that are nearly as bad as the `worst`.
     """
 
-    kind: str
-    severity: str
+    kind: FaultKind
+    severity: Literal["gross", "slight"]
     count: int
     id: str
     input: dict[str, Any]
@@ -129,7 +130,7 @@ def accuracy(asked: Sequence[Input], events: Sequence[Event]) -> Accuracy:
     ids = {item.id for item in asked}
     own = [event for event in events if event.item.id in ids]
 
-    def largest(*kinds: str) -> str:
+    def largest(*kinds: FaultKind) -> str:
         return f"{max((event.fault.size for event in own if event.fault.kind in kinds), default=0):.2g}"
 
     gross = {event.item.id for event in own if event.fault.is_gross}

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..base.source import InputError
+from ..base.verdicts import FaultKind
 from ..values.arguments import BUDGET, ArgumentError
 from ..values.function import Function
 
@@ -18,7 +19,7 @@ _IS_SOLVED_FOR = re.compile(r"kl_upper|kl_lower|^the (largest|smallest) p")
 
 
 class Fault(NamedTuple):
-    kind: str
+    kind: FaultKind
     is_gross: bool
     error: float = math.inf  # relative to the true value
     size: float = math.inf  # absolute, or relative where the true value is above 1

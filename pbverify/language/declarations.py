@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
+from typing import get_args
 
 from ..base.source import Span
+from ..base.verdicts import DerivationVerdict, ProblemCode, StatementVerdict
 from ..kernel.errors import KernelError
 from ..kernel.symbols import AND
 from ..kernel.terms import Term
@@ -17,10 +19,6 @@ from .elaborate import elaborate, elaborate_abbreviation, elaborate_binders, ela
 from .scope import PRIMITIVE_SCOPE, Claim, Scope, suggestion
 from .syntax.blocks import Block
 from .syntax.parser import Node
-
-STATEMENT_VERDICTS = ("proved", "conditional", "refuted", "undecided")
-DERIVATION_VERDICTS = ("valid", "invalid", "incomplete", "none")
-PROBLEM_CODES = ("scope", "undefined", "false-step", "unproved", "witness")
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +66,7 @@ def declare_givens(line: Node, scope: Scope) -> Scope:
     )
 
 
-def declare_definition(block: Block, scope: Scope, is_core: bool, shipped: bool) -> DefinitionSite:
+def declare_definition(block: Block, scope: Scope, shipped: bool) -> DefinitionSite:
     line, doubts = block.head, list[str]()
     heard = replace(scope, listener=doubts)
     parameters, body = elaborate_abbreviation(line, heard)
@@ -77,7 +75,7 @@ def declare_definition(block: Block, scope: Scope, is_core: bool, shipped: bool)
     domain = _all_of(conditions) if conditions else None
     implicit = in_order((body.free | (domain.free if domain else frozenset())) - set(parameters))
     try:
-        symbol = Defined(line.word, implicit + parameters, body, domain, len(implicit), line.word if is_core else "")
+        symbol = Defined(line.word, implicit + parameters, body, domain, len(implicit), line.word if shipped else "")
     except KernelError as error:
         raise line.error(f"`{line.word}` cannot be defined: {error}") from None
     symbol.place, symbol.doubts = f"{line.span.source.name}:{line.span.line}", () if shipped else tuple(doubts)
@@ -178,9 +176,9 @@ def _expectation(block: Block) -> tuple[str, ...]:
     if line is None:
         return ()
     words = tuple("-".join(part.value for part in word) for word in line)
-    if words[0] not in STATEMENT_VERDICTS:
-        raise line[0].error(f"`expect` starts with the statement's verdict: {', '.join(STATEMENT_VERDICTS)}")
-    others = DERIVATION_VERDICTS + PROBLEM_CODES
+    if words[0] not in get_args(StatementVerdict):
+        raise line[0].error(f"`expect` starts with the statement's verdict: {', '.join(get_args(StatementVerdict))}")
+    others = get_args(DerivationVerdict) + get_args(ProblemCode)
     for word, node in zip(words[1:], line.children[1:], strict=True):
         if word not in others:
             raise node.error(f"`{word}` is no verdict on a derivation, and no problem code{suggestion(word, others)}")

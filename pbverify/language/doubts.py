@@ -13,7 +13,7 @@ from ..kernel.terms import Kind, Term, subterms
 from ..kernel.types import BOOL, NAT
 from ..logic.formulas import Defined, Listing
 from .conversions import as_real
-from .scope import PRIMITIVE_SCOPE, Claim, Scope
+from .scope import ALWAYS_KNOWN, PRIMITIVE_SCOPE, Claim, Scope
 
 
 def about_claim(claim: Claim) -> list[str]:
@@ -50,7 +50,7 @@ def _definitions_in(terms: Iterable[Term]) -> list[Defined]:
 def _local_names(claim: Claim) -> Iterator[str]:
     """A function or a truth value that a `given`, a `fix` or a `let` has named like one of the library's."""
     written = set(re.findall(r"\w+", " ".join(span.text for _, span in claim.lines)))
-    for name in [*PRIMITIVE_SCOPE.names, *claim.scope.core_definitions]:
+    for name in [*ALWAYS_KNOWN, *claim.scope.core_definitions]:
         meaning = claim.scope.names.get(name)
         is_own = isinstance(meaning, Term) and meaning is not PRIMITIVE_SCOPE.names.get(name)
         if is_own and name in written and (meaning.type.is_function or meaning.type == BOOL):  # type: ignore[union-attr]

@@ -27,6 +27,7 @@ from ..logic.formulas import (
     variables_of,
     within_size,
 )
+from ..logic.known import Role
 from .binders import annotation_for, new_names, refuse_doubtful
 from .conversions import as_real, coerce, elaborate_type, with_real_result
 from .printers.text import show_type
@@ -142,7 +143,7 @@ def relate(sign: Node, left: Term, right: Term, scope: Scope) -> Term:
             return apply(right, member)
     elif word == "<<":
         if left.type == right.type and left.type.is_dist:
-            return _core("dominated", sign, scope)(left, right)
+            return _core(Role.DOMINATED, sign, scope)(left, right)
     elif word in ("=", "!="):
         left, right = coerce(left, right.type) or left, coerce(right, left.type) or right
         if left.type == right.type:
@@ -181,7 +182,7 @@ def _implied_type(name: str, item: Node, scope: Scope) -> Type:
     return REAL if is_ordered and scope.usual_type(name) != NAT else scope.usual_type(name)
 
 
-def _core(name: str, node: Node, scope: Scope) -> Defined:
+def _core(name: Role, node: Node, scope: Scope) -> Defined:
     if name not in scope.core_definitions:
         raise node.error(f"this notation needs `{name}`, which the foundations have not defined yet")
     return scope.core_definitions[name]
@@ -251,7 +252,7 @@ def _call_symbol(
     missing = symbol.parameter_types[len(values) :]
     if missing and (args or any(found not in types for wanted in missing for found in type_variables(wanted))):
         count = len(symbol.parameter_types) - len(implicit)
-        raise head.error(f"`{symbol.name}` takes {count} argument{'s' * (count != 1)}, not {len(args)}")
+        raise head.error(f"`{symbol.name}` takes {count} argument{'' if count == 1 else 's'}, not {len(args)}")
     rest = [variable("", substitute_type(wanted, types)) for wanted in missing]
     return _apply_all(head, _abstract_all(rest, within_size(symbol(*values, *rest))), nodes[len(values) :], scope)
 
@@ -275,7 +276,7 @@ def _apply_all(head: Node, operator: Term, args: Sequence[Node], scope: Scope) -
         elif operator.type.is_dist:
             outcome = operator.type.args[0]
             if elaborate(arg, scope).type == function(outcome, BOOL):
-                operator = _core("Pr", head, scope)(operator, elaborate(arg, scope))
+                operator = _core(Role.PROBABILITY, head, scope)(operator, elaborate(arg, scope))
             else:
                 operator = s.MASS(operator, elaborate(arg, scope, outcome))
         elif arg is args[0] and operator.type in (REAL, NAT) and (head.kind != "NAME" or len(args) == 1):
@@ -298,7 +299,9 @@ def _draw(head: Node, body: Node, scope: Scope) -> Term:
     distribution = _distribution_at(head[2], scope)
     bound = variable(head[1].word, distribution.type.args[0])
     inner = elaborate(body, scope.bind_variables([bound]), REAL if head.word == "E" else BOOL)
-    return (s.EXPECT if head.word == "E" else _core("Pr", head, scope))(distribution, abstract(bound, inner))
+    return (s.EXPECT if head.word == "E" else _core(Role.PROBABILITY, head, scope))(
+        distribution, abstract(bound, inner)
+    )
 
 
 def _aggregate(head: Node, body: Node, scope: Scope) -> Term:
@@ -316,7 +319,7 @@ def _aggregate(head: Node, body: Node, scope: Scope) -> Term:
     conditions = [premise.formula for premise in premises if isinstance(premise, Assumed)]
     conditions += [elaborate(head[2], inner, BOOL)] if head[2] else []
     (bound,) = variables_of(premises)
-    operator = s.SUP if head.word == "sup" else _core("infimum", head, scope)
+    operator = s.SUP if head.word == "sup" else _core(Role.INFIMUM, head, scope)
     return operator(abstract(bound, s.conjunction(conditions)), abstract(bound, elaborate(body, inner, REAL)))
 
 
@@ -415,14 +418,14 @@ def _power(node: Node, scope: Scope, expected: Type | None) -> Term:
         return s.POWER(base, exponent)
     if exponent.head is s.NEG and (size := exponent.args[0]).kind is Kind.NUMBER and size.head.denominator == 1:
         return s.DIV(s.ONE, s.POWER(base, number(size.head, NAT)))
-    return _core("real_power", node, scope)(base, elaborate(node[1], scope, REAL))
+    return _core(Role.REAL_POWER, node, scope)(base, elaborate(node[1], scope, REAL))
 
 
 def _size_of_number(term: Term) -> float:
     """Roughly, if it is made of numbers, products and powers alone; otherwise 0."""
     if term.kind is Kind.NUMBER:
         return float(min(abs(term.head), 1e300))
-    is_power = term.head is s.POWER or role(term) == "real_power"
+    is_power = term.head is s.POWER or role(term) == Role.REAL_POWER
     if not (is_power or term.head in (s.MUL, s.NAT_MUL, s.NEG, s.TO_REAL)):
         return 0
     sizes = [_size_of_number(arg) for arg in term.args]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from ..kernel.terms import Symbol, Term
 from .library import library_files
-from .scope import PRIMITIVE_SCOPE, Meaning, Scope
+from .scope import ALWAYS_KNOWN, Meaning, Scope
 from .syntax.parser import Node
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def mark_definitions(module: Module) -> None:
     files = [path for path in library_files().values() if path.parent.name == "foundations"]
     files += filter(None, map(_hidden_file, module.uses))
     names = {name for path in files for name in re.findall(r"^define (\w+)", _text(path), re.MULTILINE)}
-    names |= {*PRIMITIVE_SCOPE.names, *_library_names(modules)}
+    names |= {*ALWAYS_KNOWN, *_library_names(modules)}
     for site in [site for other in modules if not _is_library(other) for site in other.definitions]:
         site.symbol.hides = site.symbol.hides or site.symbol.name in names
 

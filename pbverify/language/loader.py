@@ -235,7 +235,7 @@ class Loader:
     def _define(self, module: Module, block: Block, is_core: bool) -> Scope:
         name = block.head.word
         try:
-            site = declare_definition(block, module.scope, is_core, module.shipped)
+            site = declare_definition(block, module.scope, module.shipped)
         except UnknownName as error:
             if error.name != name:
                 raise

@@ -12,13 +12,14 @@ from ..kernel.errors import KernelError
 from ..kernel.terms import Symbol, Term
 from ..kernel.types import BOOL, NAT, REAL, Type
 from ..logic.formulas import Defined, Premise, formulas_of, variables_of
+from ..logic.functions import DERIVED, PRIMITIVE
 from .syntax.blocks import Proof
 from .syntax.parser import Node
 
 # A variable or an abbreviation, or the symbols that share a name.
 Meaning = Term | tuple[Symbol, ...]
 
-_PRIMITIVES = [s.EXP, s.LOG, s.SQRT, s.CEIL, s.FST, s.SND, s.MASS, s.POINT, s.BIND, s.REWEIGHT, s.EXPECT]
+_PRIMITIVES = [*PRIMITIVE, *DERIVED.values(), s.CEIL, s.FST, s.SND, s.MASS, s.POINT, s.BIND, s.REWEIGHT, s.EXPECT]
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ PRIMITIVE_SCOPE = Scope(
     names={symbol.name: (symbol,) for symbol in _PRIMITIVES} | {"true": s.TRUE, "false": s.FALSE},
     types={"Real": REAL, "Nat": NAT, "Bool": BOOL},
 )
+# Hiding one of these gets a warning. Files that are older than a derived function have their own definition of it.
+ALWAYS_KNOWN = [name for name in PRIMITIVE_SCOPE.names if name not in DERIVED]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from ..base.source import Span
+from ..base.verdicts import FigureVerdict
 from ..kernel import symbols as s
 from ..kernel.polynomial import constant, expand
 from ..kernel.terms import Term, substitute, variable
@@ -32,7 +33,7 @@ from .scope import Claim, Scope, suggestion
 from .syntax.blocks import Block
 from .syntax.parser import Node
 
-FIGURE_VERDICTS = ("correct", "misrounded", "wrong")
+_EXPECTED_OF_A_FIGURE: tuple[FigureVerdict, ...] = ("correct", "misrounded", "wrong")
 
 Carriers = Mapping[Type, tuple[Term, ...]]  # each finite type, with a variable for each of its elements
 
@@ -266,7 +267,7 @@ def _figure(line: Node, scope: Scope) -> Quantity:
         words = [word.value for word in remark]
         if words in (["rounded", "up"], ["rounded", "down"]):
             quantity = replace(quantity, rounding=words[1])
-        elif len(words) == 2 and words[0] == "expect" and words[1] in FIGURE_VERDICTS:
+        elif len(words) == 2 and words[0] == "expect" and words[1] in _EXPECTED_OF_A_FIGURE:
             quantity = replace(quantity, expected=words[1])
         else:
             raise remark.error(

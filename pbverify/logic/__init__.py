@@ -5,4 +5,6 @@ polynomials.py  a polynomial as a term
 shapes.py       atoms, quantifiers and comparisons within a term
 inference.py    everyday rules, derived from the kernel's
 packing.py      terms as plain data
+known.py        the library's definitions and lemmas that Python names
+functions.py    the table of elementary functions
 """

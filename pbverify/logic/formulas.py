@@ -11,6 +11,7 @@ from ..kernel.rules import Definition
 from ..kernel.symbols import AND, FORALL, IID, IMPLIES, LE, NOT, exists, forall
 from ..kernel.terms import Kind, Symbol, Term, abstract, apply, subterms, variable, with_args
 from ..kernel.types import NAT, REAL, Type, type_variables
+from .known import Role
 
 MAX_UNFOLDED_SIZE = 20_000
 
@@ -18,7 +19,7 @@ MAX_UNFOLDED_SIZE = 20_000
 class Defined(Definition):
     """A definition from a file. Its first `implicit` parameters are `given`s, passed by name.
 
-    `role` is set for the few definitions of the axioms' file that have notation of their own.
+    `role` is its name if it is the library's, and empty for a user's, which gets no notation and no short cut.
     """
 
     place = ""  # its file and line
@@ -102,7 +103,7 @@ def role(term: Term) -> str:
 
 
 def as_confidence(formula: Term) -> Confidence | None:
-    if formula.head is LE and role(formula.args[1]) == "Pr":
+    if formula.head is LE and role(formula.args[1]) == Role.PROBABILITY:
         return Confidence(formula.args[0], *formula.args[1].args)
     return None
 

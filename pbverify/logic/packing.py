@@ -9,11 +9,13 @@ from typing import Any
 from ..kernel import symbols
 from ..kernel.terms import Kind, Symbol, Term, abstract, apply, number, variable
 from .formulas import Defined, in_order, open_binder
+from .functions import DERIVED
 
 Packed = tuple[tuple[tuple[Any, ...], ...], tuple[tuple[int, ...], ...]]  # entries refer to earlier ones by position
 
 _PRIMITIVES = {name: value for name, value in vars(symbols).items() if isinstance(value, Symbol)}
 _PRIMITIVES |= {"TRUE": symbols.TRUE.head, "FALSE": symbols.FALSE.head}
+_PRIMITIVES |= DERIVED
 _NAMES = {symbol: name for name, symbol in _PRIMITIVES.items()}
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import lru_cache
@@ -63,6 +63,12 @@ class Arithmetic:
     def either(self, a: Number, b: Number) -> Number:
         """A number that stands for both."""
         return a if self.equal(a, b) else self.inexact(a).union(self.inexact(b))
+
+    def total(self, terms: Iterable[Number]) -> Number:
+        total = ZERO
+        for term in terms:
+            total = self.combine(operator.add, total, term)
+        return total
 
     def multiply(self, a: Number, b: Number) -> Number:
         if (type(a) is fmpq and not a) or (type(b) is fmpq and not b):

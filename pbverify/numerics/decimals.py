@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from flint import fmpq
+from flint import arb, ctx, fmpq, fmpz
 
 from .arithmetic import Number, Undefined, fraction
+from .enclosures import bits_for
 
 _MAX_BINARY_EXPONENT = 1_000_000
 _HUGE = Fraction(10**300)
@@ -26,7 +27,7 @@ def bounds_of(x: Number) -> Bounds:
         return Bounds(fraction(x), fraction(x))
     if not x.is_finite():
         raise Undefined("a number that is not finite")
-    middle, radius = (_binary(*part.man_exp()) for part in (x.mid(), x.rad()))
+    middle, radius = (fraction(_binary(*part.man_exp())) for part in (x.mid(), x.rad()))
     return Bounds(middle - radius, middle + radius)
 
 
@@ -34,14 +35,15 @@ def exact_value(x: Number) -> Fraction:
     """A rational or an mpmath number, as the fraction that it is."""
     if type(x) is fmpq:
         return fraction(x)
-    size = _binary(*x.man_exp)
+    size = fraction(_binary(*x.man_exp))
     return -abs(size) if x < 0 else size
 
 
-def _binary(mantissa: int, exponent: int) -> Fraction:
-    if abs(exponent) > _MAX_BINARY_EXPONENT:
+def _binary(mantissa: int | fmpz, exponent: int | fmpz) -> fmpq:
+    if abs(int(exponent)) > _MAX_BINARY_EXPONENT:
         raise Undefined("a number too large or too small to write out")
-    return int(mantissa) * Fraction(2) ** int(exponent)
+    result: fmpq = int(mantissa) * fmpq(2) ** int(exponent)
+    return result
 
 
 def near_float(value: Fraction) -> float:
@@ -62,7 +64,32 @@ def to_decimal(value: Fraction, digits: int, direction: str = "nearest") -> str:
     return f"{result:f}" if -20 < result.adjusted() < digits else f"{result:e}"
 
 
-def judge(printed: str, value: Bounds, rounding: str) -> str | None:
+def as_decimal(end: fmpq | arb, digits: int, up: bool) -> str:
+    """Rounded outward to `digits` significant digits, without trailing zeros."""
+    if end == 0 or not arb(end).is_finite():
+        return "0" if end == 0 else "inf" if end > 0 else "-inf"
+    if end < 0:
+        return "-" + as_decimal(-end if isinstance(end, fmpq) else end.neg(exact=True), digits, not up)
+    _, exponent = arb(end).mid().man_exp()
+    with ctx.workprec(bits_for(digits) + 64 + 2 * exponent.bit_length()):
+        # Never above the true power of ten, so the scaled number has at least `digits` digits.
+        power = int((arb(end).log() / arb.const_log10()).lower().floor().unique_fmpz() or 0) - digits + 1
+        if type(end) is arb and abs(exponent) > 100_000:
+            ball = end / arb(10) ** power
+            scaled = _binary(*(ball.upper() if up else ball.lower()).man_exp())
+        else:
+            scaled = (end if isinstance(end, fmpq) else _binary(*end.man_exp())) / fmpq(10) ** power
+    while scaled >= fmpz(10) ** digits:
+        scaled, power = scaled / 10, power + 1
+    text = str(scaled.ceil() if up else scaled.floor())
+    point, text = len(text) + power, text.rstrip("0")
+    if not -7 < point <= 21:
+        return f"{text[0]}.{text[1:]}".rstrip(".") + f"e{fmpz(point - 1)}"
+    whole, part = (text[:point].ljust(point, "0"), text[point:]) if point > 0 else ("0", "0" * -point + text)
+    return f"{whole}.{part}" if part else whole
+
+
+def judge(printed: str, value: Bounds, rounding: str) -> Literal["correct", "misrounded", "wrong"] | None:
     """`correct`, `misrounded` (off by one in the last place) or `wrong`. None if the bounds are too wide to say."""
     unit = Fraction(10) ** int(Decimal(printed).as_tuple().exponent)
     units = Fraction(printed) / unit
@@ -78,4 +105,6 @@ def judge(printed: str, value: Bounds, rounding: str) -> str | None:
     low, high = distance(value.lower), distance(value.upper)
     if low * high > 0 and min(abs(low), abs(high)) > 1:
         return "wrong"
-    return {0: "correct", 1: "misrounded", -1: "misrounded"}.get(int(low)) if low == high else None
+    if low != high or abs(low) > 1:
+        return None
+    return "misrounded" if low else "correct"

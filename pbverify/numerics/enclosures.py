@@ -1,4 +1,4 @@
-"""Narrows a computation to the digits that were asked for, and writes its ends as decimals, floats or mpmath numbers.
+"""Narrows a computation to the digits that were asked for, and gives its ends as floats or mpmath numbers.
 
 The ends stay binary, so a number such as exp(-1e300) is handled like any other.
 """
@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, ctx, fmpq
 
 from .arithmetic import Arithmetic, Number, TooCloseToCall, Undefined
 
@@ -64,31 +64,6 @@ def ends_of(x: Number, digits: int, least: Number = -math.inf, most: Number = ma
     return Ends(arb(least) if lower < least else lower, arb(most) if upper > most else upper)
 
 
-def as_decimal(end: fmpq | arb, digits: int, up: bool) -> str:
-    """Rounded outward to `digits` significant digits, without trailing zeros."""
-    if end == 0 or not arb(end).is_finite():
-        return "0" if end == 0 else "inf" if end > 0 else "-inf"
-    if end < 0:
-        return "-" + as_decimal(-end if isinstance(end, fmpq) else end.neg(exact=True), digits, not up)
-    _, exponent = arb(end).mid().man_exp()
-    with ctx.workprec(bits_for(digits) + 64 + 2 * exponent.bit_length()):
-        # Never above the true power of ten, so the scaled number has at least `digits` digits.
-        power = int((arb(end).log() / arb.const_log10()).lower().floor().unique_fmpz() or 0) - digits + 1
-        if type(end) is arb and abs(exponent) > 100_000:
-            ball = end / arb(10) ** power
-            scaled = _as_rational(ball.upper() if up else ball.lower())
-        else:
-            scaled = _as_rational(end) / fmpq(10) ** power
-    while scaled >= fmpz(10) ** digits:
-        scaled, power = scaled / 10, power + 1
-    text = str(scaled.ceil() if up else scaled.floor())
-    point, text = len(text) + power, text.rstrip("0")
-    if not -7 < point <= 21:
-        return f"{text[0]}{'.' * (len(text) > 1)}{text[1:]}e{fmpz(point - 1)}"
-    whole, part = (text[:point].ljust(point, "0"), text[point:]) if point > 0 else ("0", "0" * -point + text)
-    return f"{whole}.{part}" if part else whole
-
-
 def as_float(end: fmpq | arb, up: bool) -> float:
     """The nearest float64 on that side."""
     with ctx.workprec(128):
@@ -118,11 +93,3 @@ def _mpmath() -> tuple[Callable[[Any], Any], Any]:
     from mpmath import libmp, mp
 
     return mp.make_mpf, libmp
-
-
-def _as_rational(end: fmpq | arb) -> fmpq:
-    if isinstance(end, fmpq):
-        return end
-    mantissa, exponent = end.man_exp()
-    result: fmpq = mantissa * fmpq(2) ** exponent
-    return result

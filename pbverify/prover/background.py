@@ -19,6 +19,8 @@ from ..kernel.rules import Theorem
 from ..kernel.terms import Kind, Term, apply, number
 from ..kernel.types import BOOL, NAT, REAL, Type
 from ..logic.formulas import open_binder
+from ..logic.functions import PRIMITIVE
+from ..logic.known import Lemma
 from ..logic.polynomials import from_polynomial
 from ..logic.shapes import as_natural, comparisons_in, nested_atoms
 from .clauses import Clause, Instance
@@ -115,30 +117,30 @@ class Background:
     def _split_constant(self, atom: Term) -> Iterator[Instance]:
         """`log(12)` is `log(2) + log(6)`, `exp(3*x)` is `exp(x)*exp(2*x)`, and a sum of 3 terms has a last one."""
         if atom.head in (s.SUM, s.PROD) and atom.args[0].kind is Kind.NUMBER and 0 < atom.args[0].head <= 20:
-            name = "sum_last" if atom.head is s.SUM else "product_last"
+            name = Lemma.SUM_LAST if atom.head is s.SUM else Lemma.PRODUCT_LAST
             yield self._toolbox.instance(name, f=atom.args[1], m=number(atom.args[0].head - 1, NAT))
         if atom.head not in (s.LOG, s.EXP) or len(polynomial := expand(atom.args[0])) != 1:
             return
         ((monomial, size),) = polynomial.items()
         if atom.head is s.EXP and size.denominator == 1 and 1 < size <= 8:
             parts = [from_polynomial({monomial: Fraction(k)}) for k in (1, size - 1)]
-            yield self._toolbox.instance("exp_add", x=parts[0], y=parts[1])
+            yield self._toolbox.instance(Lemma.EXP_ADD, x=parts[0], y=parts[1])
         elif atom.head is s.LOG and not monomial and size > 0 and size.denominator > 1:
-            yield self._toolbox.instance("log_quotient", x=number(size.numerator), y=number(size.denominator))
+            yield self._toolbox.instance(Lemma.LOG_QUOTIENT, x=number(size.numerator), y=number(size.denominator))
         elif atom.head is s.LOG and not monomial and size < 10**12:
             factor = next((k for k in range(2, 100) if size > k and size % k == 0), None)
             if factor:
-                yield self._toolbox.instance("log_product", x=number(factor), y=number(size / factor))
+                yield self._toolbox.instance(Lemma.LOG_PRODUCT, x=number(factor), y=number(size / factor))
 
     def whole_numbers(self, formulas: Iterable[Term]) -> Iterator[Theorem]:
         """Nothing lies between i and i + 1."""
         sides = dict.fromkeys(comparison.args for formula in formulas for comparison in comparisons_in(formula))
-        for a, b in sides if "nat_discrete" in self._toolbox.core else ():
+        for a, b in sides if Lemma.NAT_DISCRETE in self._toolbox.core else ():
             # The solver knows by itself that nothing lies between 0 and 1.
             if not {a, b} & {s.ZERO, s.ONE} and not a.kind is b.kind is Kind.NUMBER:
                 for i, j in itertools.product(_whole_neighbours(a), _whole_neighbours(b)):
-                    yield self._toolbox.lemma("nat_discrete", i=i, j=j)
-                    yield self._toolbox.lemma("nat_discrete", i=j, j=i)
+                    yield self._toolbox.lemma(Lemma.NAT_DISCRETE, i=i, j=j)
+                    yield self._toolbox.lemma(Lemma.NAT_DISCRETE, i=j, j=i)
 
 
 def _whole_neighbours(term: Term) -> list[Term]:
@@ -150,7 +152,7 @@ def _whole_neighbours(term: Term) -> list[Term]:
 def enclosures(atoms: Iterable[Term], digits: int = 20) -> Iterator[Theorem]:
     """Rational bounds on each atom without variables, such as `log(2)`."""
     for atom in atoms:
-        if not atom.free and atom.head in (s.LOG, s.EXP, s.SQRT):
+        if not atom.free and atom.head in PRIMITIVE:
             with suppress(KernelError):
                 with ctx.workprec(256):
                     ball = enclose(atom)
@@ -166,7 +168,7 @@ def congruences(atoms: Iterable[Term], formulas: Sequence[Term]) -> Iterator[The
     families: dict[tuple[object, Type], list[Term]] = {}
     for atom in atoms:
         # Their laws of order already say as much for exp, log and sqrt.
-        if atom.args and atom.kind is not Kind.LAMBDA and not atom.type.is_function and atom.head not in _ORDERED:
+        if atom.args and atom.kind is not Kind.LAMBDA and not atom.type.is_function and atom.head not in PRIMITIVE:
             families.setdefault((atom.head, atom.type), []).append(atom)
     pairs = (pair for family in families.values() for pair in itertools.combinations(family, 2))
     for left, right in itertools.islice(pairs, 10 * _MAX_PAIRS):
@@ -176,9 +178,6 @@ def congruences(atoms: Iterable[Term], formulas: Sequence[Term]) -> Iterator[The
             for difference in differences:
                 theorem = rules.discharge(difference, theorem)
             yield theorem
-
-
-_ORDERED = (s.EXP, s.LOG, s.SQRT)
 
 
 def _equated_types(term: Term) -> Iterator[Type]:

@@ -15,14 +15,15 @@ from ..kernel.polynomial import Monomial, expand
 from ..kernel.rules import Definition, Theorem
 from ..kernel.terms import RESERVED_SERIALS, Kind, Term, abstract, apply, variable
 from ..logic.formulas import binder_name
+from ..logic.known import Lemma
 from ..logic.polynomials import collected, from_polynomial
 from ..logic.shapes import is_arithmetic, is_transparent
 from .toolbox import Toolbox
 
 # For each linear operator: its two lemmas, and what they call its first argument.
 LINEAR_OPERATORS = {
-    s.EXPECT: ("expectation_linear", "expectation_constant", "P"),
-    s.SUM: ("sum_linear", "sum_constant", "m"),
+    s.EXPECT: (Lemma.EXPECTATION_LINEAR, Lemma.EXPECTATION_CONSTANT, "P"),
+    s.SUM: (Lemma.SUM_LINEAR, Lemma.SUM_CONSTANT, "m"),
 }
 
 Equation = Theorem | None  # None: the term is unchanged

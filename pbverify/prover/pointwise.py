@@ -10,17 +10,18 @@ from ..kernel.rules import Theorem
 from ..kernel.terms import Symbol, Term, abstract, apply, variable, with_args
 from ..logic.formulas import Assumed, Fixed, Premise, binder_name, unfolded
 from ..logic.inference import close_theorem, detach
+from ..logic.known import Lemma
 from ..logic.shapes import COMPARISONS, atoms
 from .normal import Normalizer
 from .toolbox import Toolbox
 
 _LEMMAS = {
-    (s.EXPECT, s.LE): "expectation_monotone",
-    (s.EXPECT, s.LT): "expectation_strict",
-    (s.EXPECT, s.EQ): "expectation_equal",
-    (s.SUM, s.LE): "sum_monotone",
-    (s.SUM, s.EQ): "sum_equal",
-    (s.PROD, s.EQ): "product_equal",
+    (s.EXPECT, s.LE): Lemma.EXPECTATION_MONOTONE,
+    (s.EXPECT, s.LT): Lemma.EXPECTATION_STRICT,
+    (s.EXPECT, s.EQ): Lemma.EXPECTATION_EQUAL,
+    (s.SUM, s.LE): Lemma.SUM_MONOTONE,
+    (s.SUM, s.EQ): Lemma.SUM_EQUAL,
+    (s.PROD, s.EQ): Lemma.PRODUCT_EQUAL,
 }
 
 
@@ -28,7 +29,7 @@ _LEMMAS = {
 class Reduction:
     """To compare two averages over `over`, show `goal` for an arbitrary outcome."""
 
-    lemma: str
+    lemma: Lemma
     over: Term
     premises: tuple[Premise, Premise]
     outcome: Term
@@ -48,11 +49,11 @@ def reductions(goal: Term, normalizer: Normalizer, toolbox: Toolbox) -> Iterator
         for average in _averages(side, normalizer):
             averages.setdefault((average.head, normalizer.form(average.args[0])), average)
     for (operator, _), average in averages.items():
-        lemma = _LEMMAS.get((operator, goal.head), "")
+        lemma = _LEMMAS.get((operator, goal.head))
         over, function = average.args
         x = variable(binder_name(function), function.type.args[0])
         sides = [_inside(side, average, x, normalizer) for side in goal.args]
-        if lemma in toolbox.core and any(sides) and (operator is not s.PROD or all(sides)):
+        if lemma and lemma in toolbox.core and any(sides) and (operator is not s.PROD or all(sides)):
             inside = s.in_support(x, over) if operator is s.EXPECT else s.LT(s.TO_REAL(x), s.TO_REAL(over))
             left, right = (side or _spread(whole, average) for side, whole in zip(sides, goal.args, strict=True))
             yield Reduction(lemma, over, (Fixed(x), Assumed(inside)), x, goal.head(left, right))

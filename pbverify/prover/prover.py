@@ -15,7 +15,9 @@ from ..kernel.solver import Method
 from ..kernel.terms import Kind, Term
 from ..kernel.types import NAT, REAL
 from ..logic.formulas import Assumed, Fixed, as_confidence, in_order, open_binder, unfolded
+from ..logic.functions import PRIMITIVE
 from ..logic.inference import close_theorem, conjoin, detach, negate, split, transport_back, truth
+from ..logic.known import Lemma
 from ..logic.shapes import COMPARISONS, atoms, comparisons_in, has_quantifier, nested_atoms, visible_parts
 from . import instances
 from .background import Background, congruences, enclosures
@@ -193,12 +195,14 @@ class Prover:
         for theorem in known if wanted else ():
             had = as_confidence(theorem.conclusion)
             if wanted and had and self.normalizer.form(had.distribution) == self.normalizer.form(wanted.distribution):
-                step = self.toolbox.lemma("probability_monotone", P=wanted.distribution, A=had.event, B=wanted.event)
+                step = self.toolbox.lemma(
+                    Lemma.PROBABILITY_MONOTONE, P=wanted.distribution, A=had.event, B=wanted.event
+                )
                 if included := self.prove(step.conclusion.args[0], context, (), MAX_DEPTH - 1):
                     yield [theorem, detach(step, included)]
         if goal.head in COMPARISONS:
             a, b = goal.args
-            unary = a.head is b.head and a.head in (s.EXP, s.LOG, s.SQRT)
+            unary = a.head is b.head and a.head in PRIMITIVE
             if unary and (inner := self.prove(goal.head(a.args[0], b.args[0]), context, cited, depth)):
                 yield [inner]
 
@@ -231,7 +235,7 @@ class Prover:
         known = list(context.theorems.values())
         formulas = [self.normalizer.form(formula) for formula in [goal, *[t.conclusion for t in chosen + known]]]
         for atom in dict.fromkeys(atom for formula in formulas for atom in nested_atoms(formula)):
-            if atom.head not in (s.EXP, s.LOG, s.SQRT):
+            if atom.head not in PRIMITIVE:
                 routine = self.background.about(atom)
                 known += [self._settle(instance, None, context, (), 2).implied for instance in routine]
             known += [rules.arithmetic([], s.LE(s.ZERO, s.TO_REAL(atom)))] if atom.type == NAT else []

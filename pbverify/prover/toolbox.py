@@ -9,6 +9,7 @@ from ..kernel.rules import Theorem
 from ..kernel.symbols import FORALL, IMPLIES
 from ..kernel.terms import Term
 from ..kernel.types import Type, match_type
+from ..logic.known import Lemma
 from .clauses import Instance
 from .facts import Fact
 
@@ -22,7 +23,7 @@ class Toolbox:
     core: Mapping[str, Fact]
     routine: tuple[Fact, ...]
 
-    def instance(self, name: str, /, **values: Term) -> Instance:
+    def instance(self, name: Lemma, /, **values: Term) -> Instance:
         """A lemma of the foundations, with a value for each of its leading variables."""
         if name not in self.core:
             raise Unavailable(name)
@@ -32,5 +33,5 @@ class Toolbox:
             match_type(unknown.type, values[unknown.name].type, types)
         return clause.instance({unknown.head: values[unknown.name] for unknown in clause.unknowns}, types)
 
-    def lemma(self, name: str, /, **values: Term) -> Theorem:
+    def lemma(self, name: Lemma, /, **values: Term) -> Theorem:
         return self.instance(name, **values).implied

@@ -11,6 +11,7 @@ from typing import Any
 
 from ..base.files import PathLike, is_stream, unused, write_file
 from ..base.options import FORMAT_VERSION, Searched
+from ..base.verdicts import StatementVerdict
 from ..checker.results import Problem, Result
 from ..language.loader import path_from
 from ..language.scope import Scope
@@ -20,7 +21,7 @@ from ..worlds.witnesses import Counterexample
 
 @dataclass(frozen=True)
 class Answer:
-    statement: str  # proved, conditional, refuted or undecided
+    statement: StatementVerdict
     text: tuple[str, ...]  # the statement as it was understood
     source: str  # a `.proof` file that holds the statement, with its proof or its witness
     problems: tuple[Problem, ...] = ()

@@ -34,7 +34,7 @@ class Entry:
     latex: str | None = None
 
     def _repr_latex_(self) -> str | None:
-        return self.latex and f"{self.name}{' (a pitfall)' * bool(self.expected)}. {self.latex}"
+        return self.latex and f"{self.name}{' (a pitfall)' if self.expected else ''}. {self.latex}"
 
     def to_json(self) -> dict[str, Any]:
         return {"format": FORMAT_VERSION, "ok": True, **asdict(self)}

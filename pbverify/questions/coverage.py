@@ -14,6 +14,7 @@ from flint import fmpq
 from ..base.files import PathLike
 from ..base.options import FORMAT_VERSION, Search
 from ..base.source import InputError, read_source
+from ..base.verdicts import CoverageKind, StatementVerdict
 from ..checker.session import Session, open_session
 from ..kernel import symbols as s
 from ..language.doubts import about_claim
@@ -40,8 +41,8 @@ _WORLD_LINES = ("carrier", "let", "try", "coins")
 @dataclass(frozen=True)
 class Coverage:
     name: str
-    statement: str  # refuted, or else undecided: one world proves nothing
-    kind: str  # exact, lower-bound or simulated
+    statement: StatementVerdict  # refuted, or else undecided: one world proves nothing
+    kind: CoverageKind
     failure_probability: str
     lower: str
     upper: str  # for a simulation these two are its interval; otherwise they are certain
@@ -97,12 +98,15 @@ def _measure(witness: Witness, confidence: Confidence, simulate: int | None, sea
     evaluator, values = setting(witness, 512)
     allowed = evaluator.value(s.SUB(s.ONE, confidence.level), values)
 
-    def report(kind: str, figure: str, lower: Fraction, upper: Fraction, count: Count, **more: Any) -> Coverage:
-        stopped = "it was interrupted" if count.interrupted else "its time was up" * (count.screened < count.total)
+    def report(
+        kind: CoverageKind, figure: str, lower: Fraction, upper: Fraction, count: Count, **more: Any
+    ) -> Coverage:
+        cause = "it was interrupted" if count.interrupted else "its time was up"
+        warnings = (f"it stopped early: {cause}",) if count.interrupted or count.screened < count.total else ()
         return Coverage(
             witness.claim.name, "undecided", kind, figure, to_decimal(lower, 12, "down"), to_decimal(upper, 12, "up"),
             show_value(allowed), lower > bounds_of(allowed).upper, total=count.total, screened=count.screened,
-            failures=tuple(count.failures), warnings=(f"it stopped early: {stopped}",) * bool(stopped), **more,
+            failures=tuple(count.failures), warnings=warnings, **more,
         )  # fmt: skip
 
     if witness.coins and simulate:
@@ -120,7 +124,7 @@ def _measure(witness: Witness, confidence: Confidence, simulate: int | None, sea
         ends = interval(count.suspects, count.screened, RISK) if count.screened else ends
         more = {"confidence": str(float(1 - RISK)), "seed": search.seed, "unit": "draws", "failing": count.suspects}
         found = report("simulated", to_decimal(share, 6), ends[0], ends[1], count, **more)
-        return replace(found, warnings=found.warnings + (_ONLY_FOUND,) * counter.only_searches)
+        return replace(found, warnings=(*found.warnings, _ONLY_FOUND)) if counter.only_searches else found
     count = counter.add_up()
     is_exact = count.failing + count.holding == count.total and type(count.failure_mass) is fmpq
     lower, upper = bounds_of(count.failure_mass).lower, 1 - bounds_of(count.holding_mass).lower

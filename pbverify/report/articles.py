@@ -20,9 +20,10 @@ from ..language.printers.latex import Typesetter, name_of, statement_of
 from ..language.scope import Claim
 from ..language.syntax.parser import Node
 from ..logic.formulas import Assumed, Defined, Fixed, Premise, as_confidence, strip
+from ..logic.known import Role
 
 _EVENTS = ("on_event", "on_events", "on_instance")
-_PLAIN = ("Pr", "dominated", "infimum", "real_power", "abs", "min", "max")
+_PLAIN = (Role.PROBABILITY, Role.DOMINATED, Role.INFIMUM, Role.REAL_POWER, Role.ABS, Role.MIN, Role.MAX)
 _LEADS = {"admit": "Admitted without proof: ", "choose": "Choose ", "obtain": "We know that "}
 _LEADS |= dict.fromkeys(["derive", "optimize"], "SymPy derives, and the kernel confirms: ")
 

@@ -65,7 +65,7 @@ def verdict(found: Article) -> str:
     result = found.result
     if result.kind == "axiom" and found.claim.shipped:
         return "An axiom."
-    leans = f" It rests on {', '.join(dict.fromkeys([*result.assumes, *result.cites]))}." * bool(result.assumes)
+    leans = f" It rests on {', '.join(dict.fromkeys([*result.assumes, *result.cites]))}." if result.assumes else ""
     proof = "It has no proof." if result.derivation == "none" else f"The derivation is {result.derivation}."
     return f"The statement is {result.statement}. {proof}{leans}"
 
@@ -93,7 +93,8 @@ def _text(text: str) -> str:
         base, *marks = list(unicodedata.normalize("NFD", char))
         letter = unicodedata.name(char, "").title().split()
         greek = letter[-1].replace("Lamda", "Lambda") if letter[:1] == ["Greek"] else ""
-        if sign := _SIGNS.get(char) or (greek.lower() if "Small" in letter else greek) * (greek.lower() in GREEK):
+        greek = greek.lower() if "Small" in letter else greek
+        if sign := _SIGNS.get(char) or (greek if greek.lower() in GREEK else ""):
             return f"$\\{sign}$" if sign in [*GREEK, *_SIGNS.values()] else sign[0]
         if len(marks) == 1 and marks[0] in _ACCENTS and base.isascii() and base.isalpha():
             return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
@@ -105,22 +106,31 @@ def _text(text: str) -> str:
 def _formula(formula: str, display: bool) -> str:
     if len(re.sub(r"\\[a-zA-Z]+|[{}\s]", "", formula)) < _SHORT_FORMULA / (2 - display):
         return f"\n\\[ {formula} \\]\n" if display else f"${formula}$"
-    style = r"\displaystyle " * display
-    fitted = "".join(rf"\fit{{{style}{piece}}}" for piece in pieces(formula))
+    fitted = _fitted(formula, display)
     return f"\n\n{{\\centering {fitted}\\par}}\n" if display else fitted
 
 
 def _latex_line(line: Line) -> str:
     by = r" \quad by " + ", ".join(rf"\textsf{{{_text(name)}}}" for name in line.by) if line.by else ""
-    # In a proof, formulas run on with the text, so that a reason stays beside its step.
-    return rendered(line.sentence, str, lambda x, display: "".join(
-        rf"\fit{{{chr(92) + 'displaystyle ' if display else ''}{piece}}}" for piece in pieces(x)
-    ) + " " * display) + by  # fmt: skip
+    return rendered(line.sentence, str, _running_on) + by
+
+
+def _fitted(formula: str, display: bool) -> str:
+    return "".join(rf"\fit{{{_styled(piece, display)}}}" for piece in pieces(formula))
+
+
+def _styled(formula: str, display: bool) -> str:
+    return rf"\displaystyle {formula}" if display else formula
+
+
+def _running_on(formula: str, display: bool) -> str:
+    """In a proof, formulas run on with the text, so that a reason stays beside its step."""
+    return _fitted(formula, display) + (" " if display else "")
 
 
 def _latex_steps(steps: Sequence[Passage], prefix: str, depth: int) -> Iterator[str]:
     for number, step in enumerate(steps, 1):
-        label = rf" (\textsf{{{_text(step.label)}}})" * bool(step.label)
+        label = rf" (\textsf{{{_text(step.label)}}})" if step.label else ""
         first, *rest = map(_latex_line, step.lines)
         blocks = [rf"\emph{{{_text(note)}}}" for note in step.notes] + [rf"\textbf{{{prefix}{number}.}}{label} {first}"]
         blocks += [rf"\hspace*{{3em}}{line}" for line in rest]
@@ -134,7 +144,8 @@ def latex(articles: Sequence[Article]) -> str:
     for found in articles:
         result = found.result
         blocks += [rf"\subsection*{{{_kind(found)} \textsf{{{_text(result.name)}}}}}"]
-        blocks += [rf"\textbf{{{_text(result.title)}.}}"] * bool(result.title)
+        if result.title:
+            blocks.append(rf"\textbf{{{_text(result.title)}.}}")
         blocks += [
             rendered(result.latex, str, _formula),
             *map(_text, [*result.notes, *_warnings(found)]),
@@ -143,7 +154,8 @@ def latex(articles: Sequence[Article]) -> str:
         if found.proof:
             is_proof = result.derivation == "valid"
             blocks += [rf"\textbf{{{'Proof' if is_proof else 'Attempted proof'}.}}", *_latex_steps(found.proof, "", 0)]
-            blocks += [r"\hfill$\square$"] * is_proof
+            if is_proof:
+                blocks.append(r"\hfill$\square$")
         blocks += map(_text, _counterexample(found))
     return _PREAMBLE + "\n\n".join(blocks or ["There are no results."]) + "\n\\end{document}\n"
 
@@ -151,11 +163,11 @@ def latex(articles: Sequence[Article]) -> str:
 def _markdown_steps(steps: Sequence[Passage], indent: str) -> Iterator[str]:
     for number, step in enumerate(steps, 1):
         lines = [
-            rendered(line.sentence, str, lambda x, display: "$" + r"\displaystyle " * display + f"{x}$")
-            + f" by {', '.join(map(code, line.by))}" * bool(line.by)
+            rendered(line.sentence, str, lambda x, display: f"${_styled(x, display)}$")
+            + (f" by {', '.join(map(code, line.by))}" if line.by else "")
             for line in step.lines
         ]
-        lines[0] = f"({code(step.label)}) " * bool(step.label) + lines[0]
+        lines[0] = (f"({code(step.label)}) " if step.label else "") + lines[0]
         lines = [f"*{prose(' '.join(note.split()))}*" for note in step.notes] + lines
         lines += [f"**This step fails ({p.code}):** {prose(p.message)}." for p in step.problems]
         yield f"{indent}{f'{number}.':<4}" + f"\n\n{indent}    ".join(lines)
@@ -166,11 +178,12 @@ def markdown(articles: Sequence[Article]) -> str:
     blocks = []
     for found in articles:
         result = found.result
-        blocks.append(f"## {_kind(found)} {code(result.name)}" + f": {prose(result.title)}" * bool(result.title))
+        blocks.append(f"## {_kind(found)} {code(result.name)}" + (f": {prose(result.title)}" if result.title else ""))
         blocks.append(
             rendered(result.latex, str, lambda x, display: f"\n\n$${x}$$\n\n" if display else f"${x}$").strip()
         )
         blocks += [*map(prose, [*result.notes, *_warnings(found)]), f"*{prose(verdict(found))}*"]
-        blocks += ["**Proof.**" if result.derivation == "valid" else "**Attempted proof.**"] * bool(found.proof)
+        if found.proof:
+            blocks.append("**Proof.**" if result.derivation == "valid" else "**Attempted proof.**")
         blocks += [*_markdown_steps(found.proof, ""), *map(prose, _counterexample(found))]
     return "\n\n".join(blocks) + "\n"

@@ -20,7 +20,7 @@ from .wording import (
     witness_values,
 )
 
-SCOPE = """\
+_SCOPE = """\
 Theorems are about finitely supported distributions of any size, for any number of hypotheses, data points and
 examples. The versions for general measurable spaces are standard, and are not checked here. In particular, on an
 infinite class the normalising constant of a tilt can be infinite, which cannot happen in this logic."""
@@ -119,7 +119,7 @@ def _results(results: Sequence[Result]) -> Iterator[str]:
     if not proved:
         return
     yield "## What is proved"
-    yield SCOPE
+    yield _SCOPE
     for result in [result for result in proved if result.kind != "lemma"]:
         yield f"### {code(result.name)}{': ' + prose(result.title) if result.title else ''}"
         yield _block(result.text)

@@ -24,4 +24,4 @@ def pieces(formula: str) -> list[str]:
         if not depth and word in _BREAKS and formula[token.start() - 1] in " ;" and token.start() - start > 3:
             found.append(formula[start : token.start()])
             start = token.start()
-    return ["{}" * bool(i) + piece.strip() for i, piece in enumerate([*found, formula[start:]])]
+    return ["{}" + piece.strip() if i else piece.strip() for i, piece in enumerate([*found, formula[start:]])]

@@ -16,7 +16,7 @@ from ..worlds.witnesses import Counterexample, Failure
 def tally(verification: Verification) -> str:
     def counted(noun: str, verdicts: list[str]) -> list[str]:
         parts = ", ".join(f"{count} {verdict}" for verdict, count in Counter(verdicts).most_common())
-        return [f"{len(verdicts)} {noun}{'s' * (len(verdicts) != 1)}: {parts}"] if verdicts else []
+        return [f"{len(verdicts)} {noun}{'' if len(verdicts) == 1 else 's'}: {parts}"] if verdicts else []
 
     parts = counted("result", [result.statement for result in verification.results])
     parts += counted("printed figure", [figure.verdict for figure in verification.figures])
@@ -38,7 +38,7 @@ def figure_finding(figure: Figure) -> str:
 def witness_summary(witness: Counterexample) -> str:
     if witness.failure_probability is None:
         return "Every hypothesis holds, and the conclusion is false."
-    plural = "s" * (witness.failing_samples != 1)
+    plural = "s" if witness.failing_samples != 1 else ""
     samples = f"{witness.failing_samples} {f'type{plural} of sample' if witness.by_type else f'sample{plural}'}"
     chance, allowed = witness.failure_probability, f"It allows {witness.allowed_probability}."
     if "coins" in witness.values:

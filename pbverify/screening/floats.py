@@ -12,9 +12,11 @@ import numpy as np
 
 from ..kernel import symbols as s
 from ..kernel.rules import Definition
-from ..kernel.terms import Kind, Term, subterms
+from ..kernel.terms import Kind, Symbol, Term, subterms
 from ..kernel.types import BOOL, NAT, REAL, Type
 from ..logic.formulas import open_binder, role, unfolded
+from ..logic.functions import PRIMITIVE
+from ..logic.known import Role
 from ..numerics.arithmetic import Undefined
 from ..worlds.posteriors import prior_of
 from ..worlds.symmetry import is_symmetric, over_points
@@ -88,6 +90,14 @@ def _power(x: Reals, exponent: Reals) -> Reals:
     return np.power(x, exponent if isinstance(exponent, np.ndarray) or exponent < 64 else float(exponent))
 
 
+def _elementary(symbol: Symbol) -> Callable[[Reals], Reals]:
+    """NaN outside its domain, where NumPy would give an infinity at the open end."""
+    function: Callable[[Reals], Reals] = getattr(np, symbol.name)
+    if PRIMITIVE[symbol].above_zero is s.LT:
+        return lambda x: function(np.where(x > 0, x, np.nan))
+    return function
+
+
 def _ceiling(x: Reals) -> Reals:
     return math.ceil(x) if np.ndim(x) == 0 and abs(x) < 1e15 else np.ceil(x)
 
@@ -139,9 +149,9 @@ def _kl_upper(q: Reals, c: Reals) -> Reals:
 
 
 _BY_ROLE: dict[str, Callable[..., Value]] = {
-    "KL": _divergence,
-    "kl_upper": _kl_upper,
-    "kl_lower": lambda q, c: 1 - _kl_upper(1 - q, c),
+    Role.KL: _divergence,
+    Role.KL_UPPER: _kl_upper,
+    Role.KL_LOWER: lambda q, c: 1 - _kl_upper(1 - q, c),
 }
 _OPERATIONS: dict[object, Callable[..., Value]] = {
     s.NOT: np.negative,
@@ -155,9 +165,7 @@ _OPERATIONS: dict[object, Callable[..., Value]] = {
     s.DIV: lambda a, b: np.divide(a, b if np.all(b) else np.where(b == 0, np.nan, b)),
     s.NEG: np.negative,
     s.POWER: _power,
-    s.EXP: np.exp,
-    s.LOG: lambda x: np.log(np.where(x > 0, x, np.nan)),
-    s.SQRT: np.sqrt,
+    **{symbol: _elementary(symbol) for symbol in PRIMITIVE},
     s.CEIL: _ceiling,
     s.NAT_ADD: lambda a, b: a + b,
     s.NAT_MUL: lambda a, b: a * b,
@@ -377,7 +385,7 @@ def _is_exists_body(body: Term) -> bool:
 def _every_posterior(posterior: Term, body: Term) -> Code:
     prior = prior_of(posterior, body)
     claim = _compile(body.args[1] if prior else body)
-    compared = [p.args[1] for p in subterms(body) if role(p) == "KL" and p.args[0] == posterior and not p.loose]
+    compared = [p.args[1] for p in subterms(body) if role(p) == Role.KL and p.args[0] == posterior and not p.loose]
     prior = prior or next((other for other in compared if posterior not in other.free), None)
     prior_code = prior and _compile(prior)
 

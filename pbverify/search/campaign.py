@@ -10,6 +10,7 @@ from functools import partial
 from typing import TypeVar
 
 from ..base.options import Plan, Search, Searched
+from ..base.verdicts import SearchEnding
 from ..base.watchdog import TimeIsUp, within
 from ..base.workers import in_order
 from ..kernel.terms import Term
@@ -34,7 +35,8 @@ def hunt(
     seconds = plan.seconds if search.budget is None else search.budget
     deadline, longest = time.monotonic() + seconds, max(seconds, _GRACE_SECONDS)
     tasks = _tasks(questions(parameters, hypotheses, conclusion), search, plan)
-    total, found, stopped_by = Finding(), None, "plan"
+    total, found = Finding(), None
+    stopped_by: SearchEnding = "plan"
     visited: dict[str, None] = {}
     try:
         with closing(in_order(partial(_run, longest), tasks, search)) as results:

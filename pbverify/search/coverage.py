@@ -199,9 +199,11 @@ class Counter:
                 outcome, mass = self._exact(columns, index)
                 found = worst if self.by_type else self._worst(columns, [index])
                 shown = len(count.failures) < _SHOWN
-                truth = self._settle(outcome, found if margins[index] > 0 else [], position * self.by_type, shown)
+                truth = self._settle(
+                    outcome, found if margins[index] > 0 else [], position if self.by_type else 0, shown
+                )
                 with self._evaluator.arithmetic.working():
-                    total = self._evaluator.operations.total
+                    total = self._evaluator.arithmetic.total
                     if truth is False:
                         count.failure_mass, count.failing = total([count.failure_mass, mass]), count.failing + 1
                     elif truth:

@@ -68,7 +68,7 @@ def _solve_equations(question: Question) -> Question:
             rest = Question(
                 tuple(found for found in question.parameters if found != x),
                 tuple(substitute(formula, {x: value}) for formula in question.hypotheses if formula != equation)
-                + (s.NOT(s.EQ(limit.slope, s.ZERO)),) * bool(limit.slope.free),
+                + ((s.NOT(s.EQ(limit.slope, s.ZERO)),) if limit.slope.free else ()),
                 substitute(question.conclusion, {x: value}),
                 question.inner,
                 (*[substitute(earlier, {x: value}) for earlier in question.solved], s.EQ(x, value)),

@@ -86,5 +86,5 @@ def read_printed(text: str, mark: str | None, is_percent: bool = False) -> Print
             f"{quoted(text)} could have a decimal mark or a mark of thousands; add or drop a digit or mark"
         )
     whole, places = readings.get(mark or "") or max(readings.values(), key=lambda parts: len(parts[1]))
-    unit = Fraction(10) ** (int(number[3] or 0) - len(places) - 2 * bool(number[4] or is_percent))
+    unit = Fraction(10) ** (int(number[3] or 0) - len(places) - (2 if number[4] or is_percent else 0))
     return Printed(int(f"{number[1]}{whole}{places}") * unit, unit)

@@ -15,7 +15,9 @@ from ..kernel import symbols as s
 from ..kernel.terms import Kind, Term
 from ..language.loader import Loader, deep_recursion
 from ..language.syntax.one_line import Formula
-from ..logic.formulas import role
+from ..logic.formulas import role, unfolded
+from ..logic.functions import DERIVED
+from ..logic.known import Role
 from ..prover.closed_forms.sympy_terms import OPERATORS
 from ..values.arguments import POSITIVE, REAL, read
 
@@ -35,7 +37,7 @@ _FAMILIES: dict[str, Callable[..., tuple[Any, Any, Any]]] = {
     ),
 }  # fmt: skip
 _USAGE = "normal(mean, std), exponential(rate), uniform(low, high) or gamma(shape, scale)"
-_CALLS = {"abs": sympy.Abs, "min": sympy.Min, "max": sympy.Max, "real_power": sympy.Pow}
+_CALLS: dict[str, Any] = {Role.ABS: sympy.Abs, Role.MIN: sympy.Min, Role.MAX: sympy.Max, Role.REAL_POWER: sympy.Pow}
 _NUMERIC = {sympy.exp, sympy.log, sympy.Abs, sympy.Min, sympy.Max, sympy.Add, sympy.Mul, sympy.Pow}
 
 
@@ -105,6 +107,8 @@ def _from_text(text: str) -> Any:
 def _expression(term: Term) -> Any:
     if term.kind in (Kind.NUMBER, Kind.VARIABLE):
         return H if term.kind is Kind.VARIABLE else sympy.Rational(term.head.numerator, term.head.denominator)
+    if role(term) in DERIVED:
+        return _expression(unfolded(term))
     build = sympy.Pow if term.head is s.POWER else OPERATORS.get(term.head) or _CALLS.get(role(term))
     if build is None:
         raise InputError("a cost is made of h, numbers, + - * / ^, exp, log, sqrt, abs, min and max", "cost")

@@ -104,7 +104,7 @@ def _lines(mp: Any, exponent: Any, price: Any, low: Any, high: Any) -> Iterator[
     inner += [a - b for part in price.atoms(sympy.Min, sympy.Max) for a in part.args for b in part.args]
     polynomials = [poly for part in inner if (poly := part.as_poly(H)) is not None and poly.domain.is_Numerical]
     roots = {root for poly in polynomials if 0 < poly.degree() <= 8 for root in poly.real_roots()}
-    cuts = sorted(root for root in roots if low < root < high) or [sympy.S.Zero] * (low == -high == -sympy.oo)
+    cuts = sorted(root for root in roots if low < root < high) or ([sympy.S.Zero] if low == -high == -sympy.oo else [])
     for start, end in pairwise([low, *cuts, high]):
         yield Line(mp, partial(evaluate, mp, start, 0), partial(evaluate, mp, end, 0), partial(evaluate, mp, exponent))
 

@@ -18,6 +18,7 @@ from ..language.loader import Loader, deep_recursion
 from ..language.printers.text import Printer, show
 from ..language.scope import Claim
 from ..logic.formulas import conjuncts, role, strip, unfolded
+from ..logic.known import Role
 from ..numerics.arithmetic import Arithmetic, Number, TooCloseToCall
 from ..worlds.evaluate import Binders, Code, Evaluator
 from ..worlds.values import World
@@ -49,10 +50,10 @@ class _Formulas(Evaluator):
 
     def _definition(self, term: Term, binders: Binders) -> Code:
         numbers, args = self.arithmetic, [self._compile(arg, binders) for arg in term.args]
-        if role(term) in ("kl_upper", "kl_lower"):
-            inverse = partial(numbers.kl_inverse, is_upper=role(term) == "kl_upper")
+        if role(term) in (Role.KL_UPPER, Role.KL_LOWER):
+            inverse = partial(numbers.kl_inverse, is_upper=role(term) == Role.KL_UPPER)
             return lambda environment: inverse(args[0](environment), args[1](environment))
-        if term.head.name == "xi":
+        if role(term) == Role.XI:
             xi = lru_cache(maxsize=256)(numbers.xi)
             return lambda environment: xi(args[0](environment))
         return self._compile(unfolded(term), binders)
@@ -104,7 +105,7 @@ def _function(claim: Claim, solved: Solved, inputs: Claim | None) -> Function:
         _conditions(claim, solved),
         "up" if is_risk else "none",
         least=-math.inf,
-        most=1 if role(solved.formula) == "kl_upper" else math.inf,
+        most=1 if role(solved.formula) == Role.KL_UPPER else math.inf,
         checked=tuple(map(show, [*solved.checks, *related])),
         relate=partial(_relate, claim.name, related, variables) if related else None,
         remarks=partial(_on_rescaling, list(arguments)) if "risk_above" in arguments else None,

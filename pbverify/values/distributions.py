@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import math
-import operator
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import partial, reduce
 
 from ..numerics.arithmetic import ZERO, Arithmetic, Number
 from .arguments import COUNTS, DEVIATIONS, DISTRIBUTION, MEANS, REAL, REALS, ArgumentError, Exact, Real, read_number
@@ -26,10 +24,6 @@ def _paired(**lists: Exact) -> list[tuple[Exact, ...]]:
     return list(zip(*lists.values(), strict=True))
 
 
-def _total(numbers: Arithmetic, terms: Iterable[Number]) -> Number:
-    return reduce(partial(numbers.combine, operator.add), terms, ZERO)
-
-
 def _gaussian(numbers: Arithmetic, *lists: Exact) -> Number:
     if not all(isinstance(xs, tuple) for xs in lists):
         if all(not isinstance(xs, tuple) or len(xs) == 1 for xs in lists):
@@ -46,7 +40,7 @@ def _gaussian(numbers: Arithmetic, *lists: Exact) -> Number:
             numbers.inexact(rest) if rest and size > 16 else rest,
             numbers.multiply(ZERO - count, numbers.log(ratio)),
         ]
-    return _total(numbers, terms)
+    return numbers.total(terms)
 
 
 def _exact(x: float) -> Exact:
@@ -90,13 +84,13 @@ def _weights(numbers: Arithmetic, prior: Exact, cost: Exact, tau: Exact) -> tupl
 
 def _gibbs(numbers: Arithmetic, prior: Exact, cost: Exact, tau: Exact) -> list[Number]:
     weights, _ = _weights(numbers, prior, cost, tau)
-    total = _total(numbers, weights)
+    total = numbers.total(weights)
     return [numbers.divide(weight, total) for weight in weights]
 
 
 def _log_partition(numbers: Arithmetic, prior: Exact, cost: Exact, tau: Exact) -> Number:
     weights, shift = _weights(numbers, prior, cost, tau)
-    return _total(numbers, [shift, numbers.log(_total(numbers, weights))])
+    return numbers.total([shift, numbers.log(numbers.total(weights))])
 
 
 _TILT = {"P": DISTRIBUTION, "cost": REALS, "tau": REAL}

@@ -13,6 +13,8 @@ from flint import ctx
 from ..kernel import symbols as s
 from ..kernel.terms import Kind, Term
 from ..logic.formulas import Defined, role, unfolded
+from ..logic.functions import PRIMITIVE
+from ..logic.known import Role
 from ..numerics import tails
 from ..numerics.inverses import float_inverse
 
@@ -20,9 +22,9 @@ Estimate = Callable[[Sequence[float]], float]  # NaN where the formula has no va
 
 _OPERATIONS: dict[Any, Callable[..., Any]] = {
     s.ADD: operator.add, s.NAT_ADD: operator.add, s.SUB: operator.sub, s.MUL: operator.mul, s.NAT_MUL: operator.mul,
-    s.DIV: operator.truediv, s.NEG: operator.neg, s.POWER: operator.pow, s.EXP: math.exp, s.LOG: math.log,
-    s.SQRT: math.sqrt, s.CEIL: math.ceil, s.TO_REAL: float, s.LE: operator.le, s.LT: operator.lt,
-    s.IF: lambda condition, yes, no: yes if condition else no,
+    s.DIV: operator.truediv, s.NEG: operator.neg, s.POWER: operator.pow, s.CEIL: math.ceil, s.TO_REAL: float,
+    s.LE: operator.le, s.LT: operator.lt, s.IF: lambda condition, yes, no: yes if condition else no,
+    **{symbol: getattr(math, symbol.name) for symbol in PRIMITIVE},
 }  # fmt: skip
 
 
@@ -49,7 +51,7 @@ def _compiled(term: Term, variables: Sequence[Term]) -> Estimate:
         return lambda point: constant
     if term.head is s.TO_REAL:
         return _compiled(term.args[0], variables)
-    operation = _OPERATIONS.get(term.head) or _TUNED.get(role(term) or term.head.name)
+    operation = _OPERATIONS.get(term.head) or _TUNED.get(role(term))
     if operation is None:
         assert isinstance(term.head, Defined)
         return _compiled(unfolded(term), variables)
@@ -70,7 +72,7 @@ def _xi(n: float) -> float:
 
 
 _TUNED: dict[str, Callable[..., float]] = {
-    "kl_upper": lambda q, c: float_inverse(q, c, is_upper=True),
-    "kl_lower": lambda q, c: float_inverse(q, c, is_upper=False),
-    "xi": _xi,
+    Role.KL_UPPER: lambda q, c: float_inverse(q, c, is_upper=True),
+    Role.KL_LOWER: lambda q, c: float_inverse(q, c, is_upper=False),
+    Role.XI: _xi,
 }

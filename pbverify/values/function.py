@@ -13,7 +13,8 @@ from flint import fmpq
 
 from ..base.options import FORMAT_VERSION
 from ..numerics.arithmetic import ZERO, Arithmetic, Number, Undefined, fraction
-from ..numerics.enclosures import GUARD_DIGITS, Ends, as_decimal, as_float, ends_of, mpmath_ends, narrowed
+from ..numerics.decimals import as_decimal
+from ..numerics.enclosures import GUARD_DIGITS, Ends, as_float, ends_of, mpmath_ends, narrowed
 from ..numerics.infinite import WithInfinity
 from .arguments import ArgumentError, Exact, Range, read_all, read_digits, read_number
 
@@ -100,7 +101,7 @@ class Function:
         return {
             "name": self.name,
             "title": self.title,
-            "arguments": {name: "a list, each " * r.many + r.words for name, r in self.arguments.items()},
+            "arguments": {name: f"a list, each {r.words}" if r.many else r.words for name, r in self.arguments.items()},
             "formula": self.formula,
             "theorem": self.theorem,
             "checked": list(self.checked),

@@ -10,12 +10,13 @@ from ..kernel.terms import Kind, Term, substitute, subterms, variable
 from ..kernel.types import BOOL, NAT, REAL
 from ..language.scope import Claim
 from ..logic.formulas import Defined, as_confidence, conjuncts, formulas_of, open_binder, replace_part, role, strip
+from ..logic.known import Role
 
-_NAMES = {
-    "Rhat": "risk", "mean_of": "risk", "KL": "kl", "R": "gibbs_risk", "Rstar": "best_risk",
-    "empirical_tandem": "tandem", "empirical_disagreement": "disagreement",
+_NAMES: dict[str, str] = {
+    Role.EMPIRICAL_RISK: "risk", Role.MEAN_OF: "risk", Role.KL: "kl", Role.RISK: "gibbs_risk",
+    Role.BEST_RISK: "best_risk", Role.EMPIRICAL_TANDEM: "tandem", Role.EMPIRICAL_DISAGREEMENT: "disagreement",
 }  # fmt: skip
-_RISKS = ("vote_risk", "R")
+_RISKS = (Role.VOTE_RISK, Role.RISK)
 
 
 @dataclass(frozen=True)
@@ -90,8 +91,12 @@ def _isolate(claim: Claim, target: Term, smaller: Term, larger: Term) -> tuple[T
     signs = []
     while smaller != target:
         first, second = (target in _opaque(arg) for arg in smaller.args) if len(smaller.args) == 2 else (False, False)
-        if role(smaller) == "kl" and smaller.args[1] == target and "kl_upper" in claim.scope.core_definitions:
-            smaller, larger = target, claim.scope.core_definitions["kl_upper"](smaller.args[0], larger)
+        if (
+            role(smaller) == Role.BINARY_KL
+            and smaller.args[1] == target
+            and Role.KL_UPPER in claim.scope.core_definitions
+        ):
+            smaller, larger = target, claim.scope.core_definitions[Role.KL_UPPER](smaller.args[0], larger)
         elif smaller.head is s.SUB and first and not second:
             smaller, larger = smaller.args[0], s.ADD(smaller.args[1], larger)
         elif smaller.head is s.MUL and second and not first:
@@ -117,7 +122,7 @@ def _name(claim: Claim, part: Term) -> str:
     if part.head is s.EXPECT:
         inner = [piece.head.name for piece in subterms(part) if isinstance(piece.head, Defined)]
         return inner[0] if inner else "second_moment"
-    if _risk_name(part) == "R" and not part.args[-1].type.is_dist:
+    if _risk_name(part) == Role.RISK and not part.args[-1].type.is_dist:
         return "best_risk"
     return _NAMES.get(_risk_name(part), _risk_name(part))
 

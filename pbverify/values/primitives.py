@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Sequence
 from functools import partial
 
-from ..numerics.arithmetic import ONE, ZERO, Arithmetic, Number
+from ..numerics.arithmetic import ONE, Arithmetic, Number
 from ..numerics.enclosures import bits_for
 from ..numerics.inverses import quick_upper_inverse
 from .arguments import BUDGET, CONFIDENCE, COUNT, MOST_DIGITS, PROBABILITY, SIZE, ArgumentError, Exact, Real
@@ -15,12 +14,9 @@ from .function import Enclosure, Function
 
 
 def relative_entropy(numbers: Arithmetic, masses: list[tuple[Exact, Exact]]) -> Number:
-    total = ZERO
-    for q, p in masses:
-        if q and not p:
-            return math.inf
-        total = numbers.combine(operator.add, total, numbers.multiply(q, numbers.log(q / p)) if q else ZERO)
-    return total
+    if any(q and not p for q, p in masses):
+        return math.inf
+    return numbers.total(numbers.multiply(q, numbers.log(q / p)) for q, p in masses if q)
 
 
 def _tail(numbers: Arithmetic, k: Exact, n: Exact, delta: Exact, is_upper: bool) -> Number:

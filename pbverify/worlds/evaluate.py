@@ -17,6 +17,7 @@ from ..kernel.rules import Definition
 from ..kernel.terms import Kind, Term, abstract, substitute, subterms
 from ..kernel.types import BOOL, NAT, REAL, Type
 from ..logic.formulas import Listing, open_binder, role, unfolded
+from ..logic.known import Role
 from ..numerics.arithmetic import ONE, ZERO, Arithmetic, Undefined, rational
 from . import posteriors
 from .operations import Operations, Truth, all_of, negation
@@ -190,14 +191,14 @@ class Evaluator:
         return run
 
     def _definition(self, term: Term, binders: Binders) -> Code:
-        if role(term) == "Pr":  # the same as its body, but with the event's own name for the outcome
+        if role(term) == Role.PROBABILITY:  # the same as its body, but with the event's own name for the outcome
             outcome, event = open_binder(term.args[1])
             return self._compile(s.EXPECT(term.args[0], abstract(outcome, s.IF(event, s.ONE, s.ZERO))), binders)
-        if role(term) in ("kl_upper", "kl_lower"):  # a supremum over the reals, which cannot be listed
+        if role(term) in (Role.KL_UPPER, Role.KL_LOWER):  # a supremum over the reals, which cannot be listed
             q, c = (self._compile(arg, binders) for arg in term.args)
             plain, inverse = (
                 self.operations.plain,
-                partial(self.arithmetic.kl_inverse, is_upper=role(term) == "kl_upper"),
+                partial(self.arithmetic.kl_inverse, is_upper=role(term) == Role.KL_UPPER),
             )
             body: Code = lambda environment: inverse(plain(q(environment)), plain(c(environment)))  # noqa: E731
         else:

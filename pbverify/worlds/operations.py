@@ -6,12 +6,14 @@ import itertools
 import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from flint import fmpq
 
 from ..kernel import symbols as s
 from ..kernel.terms import Symbol
 from ..kernel.types import BOOL, NAT, REAL, Type
+from ..logic.functions import PRIMITIVE
 from ..numerics.arithmetic import ONE, ZERO, Arithmetic, Number, Undefined
 from .symmetry import count_types, orders, types
 from .values import MAX_CASES, Between, Distribution, Element, Sample, Table, Tally, TooMany, Value, World, show_value
@@ -47,14 +49,12 @@ class Operations:
             s.DIV: lambda a, b: numbers.divide(plain(a), plain(b)),
             s.NEG: lambda a: -plain(a),
             s.POWER: lambda a, k: numbers.power(plain(a), k),
-            s.EXP: lambda a: numbers.exp(plain(a)),
-            s.LOG: lambda a: numbers.log(plain(a)),
-            s.SQRT: lambda a: numbers.sqrt(plain(a)),
+            **{symbol: partial(self._on_plain, getattr(numbers, symbol.name)) for symbol in PRIMITIVE},
             s.CEIL: lambda a: numbers.ceil(plain(a)),
             s.NAT_ADD: operator.add,
             s.NAT_MUL: operator.mul,
             s.TO_REAL: fmpq,
-            s.SUM: lambda count, f: self.total(plain(f(i)) for i in _range(count)),
+            s.SUM: lambda count, f: numbers.total(plain(f(i)) for i in _range(count)),
             s.PROD: lambda count, f: self._product(plain(f(i)) for i in _range(count)),
             s.PAIR: lambda a, b: (a, b),
             s.FST: operator.itemgetter(0),
@@ -68,6 +68,9 @@ class Operations:
 
     def plain(self, x: Value) -> Number:
         return self.arithmetic.either(x.lower, x.upper) if type(x) is Between else x
+
+    def _on_plain(self, function: Callable[[Number], Number], x: Value) -> Number:
+        return function(self.plain(x))
 
     def less(self, a: Value, b: Value) -> Truth:
         if Between not in (type(a), type(b)):
@@ -118,13 +121,13 @@ class Operations:
             type(weight) is fmpq and type(value) in (fmpq, Between) for weight, value in terms
         ):
             return Between(*[sum((weight * _ends(value)[end] for weight, value in terms), ZERO) for end in (0, 1)])
-        return self.total(self.arithmetic.multiply(weight, self.plain(value)) for weight, value in terms)
+        return self.arithmetic.total(self.arithmetic.multiply(weight, self.plain(value)) for weight, value in terms)
 
     def mass(self, distribution: Distribution, x: Value, type_: Type) -> Number:
         matches = [(self.equal(outcome, x, type_), weight) for outcome, weight in distribution.weighted]
         if any(same is None for same, _ in matches):
             raise Undefined("the mass of a value that cannot be compared")
-        return self.total(weight for same, weight in matches if same)
+        return self.arithmetic.total(weight for same, weight in matches if same)
 
     def supremum(self, member: Function, f: Function, type_: Type) -> Number:
         inside = [(x, member(x)) for x in self.world.every(type_)]
@@ -144,7 +147,7 @@ class Operations:
     def reweight(self, distribution: Distribution, weight: Function) -> Distribution:
         multiply = self.arithmetic.multiply
         weighted = self._positive((x, multiply(p, self.plain(weight(x)))) for x, p in distribution.weighted)
-        total = self.total(mass for _, mass in weighted)
+        total = self.arithmetic.total(mass for _, mass in weighted)
         if not weighted:
             raise Undefined("a reweighting whose weights are all zero")
         return Distribution(tuple((x, self.arithmetic.divide(mass, total)) for x, mass in weighted))
@@ -172,7 +175,7 @@ class Operations:
     def over_tally(self, is_sum: bool, sample: Tally, f: Function) -> Number:
         values = [(self.plain(f(point)), count) for point, count in sample.counts]
         if is_sum:
-            return self.total(self.arithmetic.multiply(fmpq(count), value) for value, count in values)
+            return self.arithmetic.total(self.arithmetic.multiply(fmpq(count), value) for value, count in values)
         if any(getattr(point, "is_many", False) for point, _ in sample.counts):
             raise Undefined("a product over a class, whose members need not give equal factors")
         return self._product(self.arithmetic.power(value, count) for value, count in values)
@@ -196,12 +199,6 @@ class Operations:
         if not all(self.arithmetic.less(ZERO, mass) for _, mass in kept):
             raise Undefined("a weight that is negative, or too close to zero to tell")
         return kept
-
-    def total(self, numbers: Iterable[Number]) -> Number:
-        total = ZERO
-        for x in numbers:
-            total = self.arithmetic.combine(operator.add, total, x)
-        return total
 
     def _product(self, numbers: Iterable[Number]) -> Number:
         total = ONE

@@ -21,6 +21,7 @@ from ..kernel.rules import Definition
 from ..kernel.terms import Kind, Term, abstract, apply, number, variable, with_args
 from ..kernel.types import NAT, REAL
 from ..logic.formulas import role, unfolded
+from ..logic.known import Role
 
 _MAX_PIECES = 200
 _TEMPERATURES = [2 ** (k / 3) for k in range(-12, 54)]
@@ -37,7 +38,7 @@ class Separated:
 
 def prior_of(posterior: Term, body: Term) -> Term | None:
     """P, if the body is `Q << P implies ...`."""
-    if body.head is s.IMPLIES and role(body.args[0]) == "dominated":
+    if body.head is s.IMPLIES and role(body.args[0]) == Role.DOMINATED:
         dominated, prior = body.args[0].args
         return prior if dominated == posterior and posterior not in prior.free else None
     return None
@@ -50,7 +51,7 @@ def separate(posterior: Term, prior: Term, claim: Term) -> Separated | None:
     def flatten(term: Term) -> Term:
         if posterior not in term.free or term.kind is not Kind.SYMBOL:
             return term
-        if role(term) == "KL" and term.args == (posterior, prior):
+        if role(term) == Role.KL and term.args == (posterior, prior):
             return divergence
         if term.head is s.EXPECT and term.args[0] == posterior and posterior not in term.args[1].free:
             averaged[mean := variable("mean", REAL)] = term.args[1]

@@ -156,7 +156,7 @@ def failing_outcomes(evaluator: Evaluator, confidence: Confidence, values: Value
 
 def failure_probability(evaluator: Evaluator, failing: Sequence[tuple[Value, Number]], coins: Coins | None) -> Number:
     with evaluator.arithmetic.working():
-        chance = evaluator.operations.total(mass for _, mass in failing)
+        chance = evaluator.arithmetic.total(mass for _, mass in failing)
         return for_some(chance, coins.count) if coins else chance
 
 

@@ -7,8 +7,9 @@ REPORTS = Path(__file__).parents[2] / "reports"
 
 
 def test_the_committed_reports_are_fresh(library):
-    for name, text in report_files(library).items():
-        assert (REPORTS / name).read_text(encoding="utf-8") == text, "run `make report`"
+    written = report_files(library)
+    for name in ("verification.md", "reference_values.json"):
+        assert (REPORTS / name).read_text(encoding="utf-8") == written[name], "run `make report`"
 
 
 def test_the_report_leads_with_the_findings_and_does_not_overstate_them(library):

@@ -11,6 +11,7 @@ from ...kernel.rules import Theorem
 from ...kernel.terms import Term, abstract, apply, variable
 from ...logic.formulas import Assumed, Confidence, Fixed, Premise, as_confidence, binder_name
 from ...logic.inference import close_theorem, detach, half
+from ...logic.known import Lemma
 from ...logic.polynomials import collected
 from ...prover.toolbox import Toolbox
 from .frames import Frame
@@ -36,13 +37,13 @@ def enter_events(
     levels = [theorem.conclusion.args[0] for theorem in proofs]
     joint, level = sets[-1], levels[-1]
     for other, other_level in zip(sets[-2::-1], levels[-2::-1], strict=True):
-        proofs.append(toolbox.lemma("probability_both", P=source, A=other, B=joint))
+        proofs.append(toolbox.lemma(Lemma.PROBABILITY_BOTH, P=source, A=other, B=joint))
         joint = abstract(sample, s.AND(apply(other, sample), apply(joint, sample)))
         level = collected(s.SUB(s.ADD(other_level, level), s.ONE))
     if level != wanted.level:
         proofs.append(justify(s.LE(wanted.level, level)))
     premises: list[Premise] = [Fixed(sample), Assumed(s.in_support(sample, source)), Assumed(apply(joint, sample))]
-    weaken = toolbox.lemma("probability_monotone", P=source, A=joint, B=wanted.event)
+    weaken = toolbox.lemma(Lemma.PROBABILITY_MONOTONE, P=source, A=joint, B=wanted.event)
     frame.closers.append(
         lambda theorem: rules.arithmetic([*proofs, detach(weaken, close_theorem(premises, theorem))], goal)
     )

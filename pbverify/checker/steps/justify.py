@@ -24,6 +24,7 @@ from ...language.scope import Claim, Scope, suggestion
 from ...language.syntax.parser import Node
 from ...logic.formulas import Assumed, Fixed, Premise, as_existential, binders_in, close, in_order, strip
 from ...logic.inference import close_theorem, open_theorem, truth
+from ...logic.known import Lemma, Role
 from ...prover import instances
 from ...prover.derivative import monotonicity_facts
 from ...prover.facts import Citation, Context, Fact
@@ -38,10 +39,10 @@ _CALLS_IF_NAMED, _CALLS_UNASKED = 1500, 300  # of the solver, by analysis, in on
 _ANALYSIS_SECONDS = 30  # a backstop
 STEP_SECONDS = 45  # another, on all that is tried for one formula
 # Each is tried on an obligation that mentions all these symbols.
-_DOMAIN_LEMMAS = {
-    "finite_range": {"not", "for all", "real"},
-    "empirical_risk_range": {"Rhat"},
-    "risks_fit": {"Rhat", "R"},
+_DOMAIN_LEMMAS: dict[Lemma, set[str]] = {
+    Lemma.FINITE_RANGE: {"not", "for all", "real"},
+    Lemma.EMPIRICAL_RISK_RANGE: {Role.EMPIRICAL_RISK},
+    Lemma.RISKS_FIT: {Role.EMPIRICAL_RISK, Role.RISK},
 }
 
 

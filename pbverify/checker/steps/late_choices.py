@@ -13,6 +13,7 @@ from ...kernel.terms import Kind, Term, subterms
 from ...kernel.types import REAL
 from ...language.printers.text import Printer
 from ...logic.formulas import as_confidence, conjuncts, in_order, is_sample, open_binder, role, strip, variables_of
+from ...logic.known import Role
 from ...prover import instances
 from ...prover.clauses import Clause
 from ...prover.facts import Citation, Context
@@ -135,7 +136,7 @@ def _core(formula: Term) -> tuple[list[Term], list[Term], Term]:
 
 def _events(formula: Term) -> Iterator[Term]:
     for part in subterms(formula):
-        if role(part) == "Pr" or (part.head is s.EXPECT and is_sample(part.args[0])):
+        if role(part) == Role.PROBABILITY or (part.head is s.EXPECT and is_sample(part.args[0])):
             yield part.args[1]
 
 

@@ -151,7 +151,8 @@ class ProofRunner:
 
     def _note(self, frame: Frame, theorem: Theorem, label: str) -> None:
         frame.know(theorem, label)
-        self.events += [(label, theorem.conclusion)] * (self._depth == 1)
+        if self._depth == 1:
+            self.events.append((label, theorem.conclusion))
 
     def _on_instance(self, frame: Frame, step: Block) -> None:
         wanted, theorem = wanted_confidence(frame), self._instance(frame, step)

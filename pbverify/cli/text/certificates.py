@@ -24,10 +24,10 @@ def _wrapped(text: str) -> str:
 
 
 def certificate(found: Certificate) -> str:
-    classes = f", {found.classes} classes" * bool(found.classes)
+    classes = f", {found.classes} classes" if found.classes else ""
     lines = [f"{found.n:,} examples, {found.hypotheses:,} hypotheses{classes}, delta = {found.delta}"]
     lines += [f"Note: {note}." for note in found.notes]
-    lines += [f"hypotheses            {', '.join(found.names[:8])}{', ...' * (found.hypotheses > 8)}"]
+    lines += [f"hypotheses            {', '.join(found.names[:8])}{', ...' if found.hypotheses > 8 else ''}"]
     lines += [f"empirical Gibbs risk  {_up(found.empirical_risk)}"]
     if found.empirical_vote_risk:
         how = "ties count as errors" if found.classes else "wherever half its weight errs"
@@ -36,18 +36,19 @@ def certificate(found: Certificate) -> str:
     lines += [f"region                {', '.join(found.region)}"] if found.region else []
     for target, words in _TARGETS.items():
         items = [item for item in found.details if item.target == target]
-        lines += ["", f"Bounds on the {words}. Each holds on its own; do not pick among different events."] * bool(
-            items
-        )
+        if items:
+            lines += ["", f"Bounds on the {words}. Each holds on its own; do not pick among different events."]
         for item in items:
             how = "tuned, which its event allows" if item.theorem in FREE_TO_TUNE else "fixed in advance"
-            settings = "".join(f"; {name} = {x}" for name, x in item.parameters.items()) + f", {how}" * bool(
-                item.parameters
-            )
+            settings = "".join(f"; {name} = {x}" for name, x in item.parameters.items())
+            if settings:
+                settings += f", {how}"
             lines.append(f"  {_up(item.upper):<10}{item.theorem:<26}event of {item.event}{settings}")
     lines.append("")
     for best in found.best:
-        among = f", the best of {', '.join(best.among)} at delta = {_up(best.delta_each)} each" * (len(best.among) > 1)
+        among = ""
+        if len(best.among) > 1:
+            among = f", the best of {', '.join(best.among)} at delta = {_up(best.delta_each)} each"
         lines.append(
             _wrapped(f"Certified: the {_TARGETS[best.target]} is at most {_up(best.upper)}, by {best.theorem}{among}.")[
                 2:

@@ -11,7 +11,8 @@ from ...values.function import Enclosure, Enclosures, Function
 def enclosure(found: Enclosure | Enclosures) -> str:
     lines = []
     for index, part in enumerate([found] if isinstance(found, Enclosure) else found):
-        place, (lower, upper) = f"[{index}] " * isinstance(found, Enclosures), part.decimals
+        place = f"[{index}] " if isinstance(found, Enclosures) else ""
+        lower, upper = part.decimals
         if lower == upper:
             lines.append(f"{place}exact  {lower}")
         else:
@@ -36,7 +37,10 @@ def tilt(found: dict[str, Any]) -> str:
 
 
 def _about(function: Function) -> list[str]:
-    source = f" (`pbverify show {function.theorem}`)" * bool(function.theorem)
+    source = f" (`pbverify show {function.theorem}`)" if function.theorem else ""
     lines = [f"{function.title}{source}:", f"  {function.formula}"]
-    lines += [f"Checked: {', '.join(function.checked)}."] * bool(function.checked)
-    return lines + ["You vouch for:"] * bool(function.conditions) + [f"  {line}" for line in function.conditions]
+    if function.checked:
+        lines.append(f"Checked: {', '.join(function.checked)}.")
+    if function.conditions:
+        lines += ["You vouch for:", *[f"  {line}" for line in function.conditions]]
+    return lines

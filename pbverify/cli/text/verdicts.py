@@ -59,12 +59,14 @@ def summary(
         for example in examples:
             yield from _example(example, verbose)
     yield Text()
-    yield from [_text(f"{tally(verification)}.")] * bool(verification.results or not verification.exercises)
+    if verification.results or not verification.exercises:
+        yield _text(f"{tally(verification)}.")
     for mark in verification.exercises:
         yield _text(f"Exercise {mark.name}: {'passed' if mark.passed else 'not yet'}.", "bold")
         yield from (_indented(f"{remark}.") for remark in mark.remarks)
         yield from (_indented(f"Hint {number}: {hint}", "cyan") for number, hint in enumerate(mark.hints, 1))
-        yield from [_indented(f"`--hints {len(mark.hints) + 1}` gives another hint.", "dim")] * bool(mark.more_hints)
+        if mark.more_hints:
+            yield _indented(f"`--hints {len(mark.hints) + 1}` gives another hint.", "dim")
     expected = [item for item in (*verification.results, *verification.figures) if getattr(item, "expected", None)]
     yield from (_text(f"wrote {file}") for file in saved or ())
     if saved is None and any(result.witness and result.witness.source for result in verification.results):
@@ -87,7 +89,9 @@ def derivation(found: Derivation) -> Iterator[RenderableType]:
 
 
 def answer(found: Answer, show: bool, saved: Sequence[str]) -> Iterator[RenderableType]:
-    origin = f" from {found.bound}" * bool(found.bound) + f", with {', '.join(found.choices)}" * bool(found.choices)
+    origin = f" from {found.bound}" if found.bound else ""
+    if found.choices:
+        origin += f", with {', '.join(found.choices)}"
     yield Text.assemble((found.statement, f"bold {_STYLES.get(found.statement, 'yellow')}"), origin)
     if leans_on := dict.fromkeys([*found.assumes, *found.cites]):
         yield _indented(f"rests on {', '.join(leans_on)}")
@@ -108,7 +112,8 @@ def answer(found: Answer, show: bool, saved: Sequence[str]) -> Iterator[Renderab
 def coverage(found: Coverage) -> Iterator[RenderableType]:
     short = found.failure_probability if len(found.failure_probability) < 30 else found.lower
     exactly = f"exactly {short}" if short is found.failure_probability else f"{short}... (`--json` gives it exactly)"
-    exactly += f" = {found.lower}..." * ("/" in short and Fraction(short) != Fraction(found.lower))
+    if "/" in short and Fraction(short) != Fraction(found.lower):
+        exactly += f" = {found.lower}..."
     figure = {"exact": exactly, "lower-bound": f"at least {found.lower}", "simulated": f"about {short}"}[found.kind]
     yield _text(f"{found.name} fails with probability {figure}. It allows {found.allowed_probability}.", "bold")
     counted = f"{found.failing:,} of {found.screened:,} {found.unit.replace('types', 'types of sample')}"
@@ -120,8 +125,9 @@ def coverage(found: Coverage) -> Iterator[RenderableType]:
     elif found.kind == "exact":
         yield _indented(f"It fails on {counted}, and holds on the rest for every posterior.")
     else:
-        rest = f" Floating point puts it at {found.estimate}." * bool(found.estimate)
-        rest += f" It is at most {found.upper}." * (Fraction(found.upper) < 1)
+        rest = f" Floating point puts it at {found.estimate}." if found.estimate else ""
+        if Fraction(found.upper) < 1:
+            rest += f" It is at most {found.upper}."
         yield _indented(f"A lower bound: it is confirmed to fail on {counted}, and not all the rest are settled.{rest}")
     yield from _table(*failure_rows(found.failures))
     yield from (_indented(f"Warning: {warning}.", "yellow") for warning in found.warnings)
@@ -133,14 +139,16 @@ def listing(entries: Sequence[Entry]) -> Iterator[RenderableType]:
     for (file, use), group in groupby(entries, key=lambda entry: (entry.file, entry.use)):
         yield Text.assemble(_text(file, "bold"), (f"  use {use}" if use else "  always in force", "dim"))
         for item in group:
-            about = item.text[0] if item.kind == "define" else item.title + " [a pitfall]" * bool(item.expected)
+            about = item.text[0] if item.kind == "define" else item.title
+            if item.expected:
+                about += " [a pitfall]"
             yield _text(f"  {item.name:<30} {about if len(about) < 86 else about[:82] + '...'}")
     if not entries:
         yield Text("Nothing has all those words.")
 
 
 def entry(found: Entry) -> Iterator[RenderableType]:
-    yield _text(f"{found.name}{': ' * bool(found.title)}{found.title}", "bold")
+    yield _text(f"{found.name}: {found.title}" if found.title else found.name, "bold")
     yield _text(f"{found.file}:{found.line}, " + (f"with `use {found.use}`" if found.use else "always in force"), "dim")
     if found.expected:
         yield _text(f"A pitfall. Its file expects: {', '.join(found.expected)}.", "red")
@@ -157,7 +165,7 @@ def trials(run: Trials) -> Iterator[RenderableType]:
         if trial.exact_coverage or trial.simulated_coverage:
             detail += f": {trial.exact_coverage} exact, {trial.simulated_coverage} simulated"
             detail += f", {trial.bound_below_one} with a bound below 1"
-        expected = "; expected to be false" * trial.expected_false
+        expected = "; expected to be false" if trial.expected_false else ""
         yield _verdict_line(trial.outcome, trial.name, f"  [{detail}{expected}]")
         if trial.failure is not None:
             yield _indented("; ".join(f"{name} = {value}" for name, value in trial.failure.items()))
@@ -228,7 +236,9 @@ def _example(example: WorkedExample, verbose: bool) -> Iterator[RenderableType]:
     verdicts = [figure.verdict for figure in example.figures] + ["wrong"] * len(example.problems)
     worst = next((verdict for verdict in ("wrong", "misrounded", "undecided") if verdict in verdicts), "correct")
     correct = sum(figure.verdict == "correct" for figure in example.figures)
-    yield _verdict_line(worst, example.name, f"  [{correct} of {len(example.figures)} figures]" * bool(example.figures))
+    yield _verdict_line(
+        worst, example.name, f"  [{correct} of {len(example.figures)} figures]" if example.figures else ""
+    )
     yield from (_indented(f"Warning: {warning}.", "yellow") for warning in example.warnings)
     for figure in example.figures:
         if verbose or figure.verdict != "correct" or figure.remarks or not figure.as_expected:

@@ -40,7 +40,7 @@ def enclosures(function: Function, item: Input) -> list[Enclosure]:
     certified, bits = function.numbers(values, DIGITS)
     is_finite = all(type(x) is not float for x in [*values, *certified])
     if is_finite:  # a limit at infinity is read off by its signs, and has no digits to compare
-        numbers = MpmathArithmetic(bits + 64 + 1024 * any(type(x) is fmpq and x > 10**20 for x in values))
+        numbers = MpmathArithmetic(bits + (1088 if any(type(x) is fmpq and x > 10**20 for x in values) else 64))
         for computed, ball in zip(function.results(numbers, values), certified, strict=True):
             if not _agree(computed, ball):
                 raise EnginesDisagree(f"{item.id}: mpmath gives {computed}, and Arb {ball}")

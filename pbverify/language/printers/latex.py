@@ -22,6 +22,8 @@ from ...logic.formulas import (
     role,
     shown_name,
 )
+from ...logic.functions import DERIVED, PRIMITIVE
+from ...logic.known import Role
 from ..scope import Claim
 from .abbreviations import Abbreviation, abbreviation, abbreviations
 from .text import Printer, bare_name, show_number
@@ -29,8 +31,13 @@ from .text import Printer, bare_name, show_number
 GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi
     omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega""".split()  # noqa: SIM905
 _LETTERS = {name: f"\\{name}" for name in GREEK} | {"Rhat": r"\hat{R}", "Rstar": "R^{*}", "loss": r"\ell"}
-_CORE = {"KL": r"\mathrm{KL}", "kl": r"\mathrm{kl}", "kl_upper": r"\mathrm{kl}^{+}", "kl_lower": r"\mathrm{kl}^{-}"}
-_CORE |= {"min": r"\min", "max": r"\max"}
+_CORE: dict[str, str] = {
+    Role.KL: r"\mathrm{KL}",
+    Role.BINARY_KL: r"\mathrm{kl}",
+    Role.KL_UPPER: r"\mathrm{kl}^{+}",
+    Role.KL_LOWER: r"\mathrm{kl}^{-}",
+}
+_CORE |= {Role.MIN: r"\min", Role.MAX: r"\max"}
 _TYPES = {REAL: r"\mathbb{R}", NAT: r"\mathbb{N}", BOOL: r"\mathrm{Bool}"}
 _SIGNS = {s.LE: (r"\le", r"\ge"), s.LT: ("<", ">")}
 
@@ -42,9 +49,9 @@ def name_of(name: str, upright: bool = False) -> str:
     stem, digits, primes = re.fullmatch(r"(.+?)(\d*)('*)", name).groups()  # type: ignore[union-attr]
     word = re.sub(r"[^\w']", "", stem, flags=re.ASCII).replace("_", r"\_") or "?"
     shown = _LETTERS.get(stem) or (word if len(word) == 1 else rf"\math{'rm' if upright else 'it'}{{{word}}}")
-    return (
-        shown + f"_{{{digits}}}" * bool(digits) + primes if "^" not in shown or not primes else f"{{{shown}}}{primes}"
-    )
+    if "^" in shown and primes:
+        return f"{{{shown}}}{primes}"
+    return f"{shown}_{{{digits}}}{primes}" if digits else shown + primes
 
 
 def set_of(type_: Type) -> str:
@@ -60,7 +67,7 @@ def set_of(type_: Type) -> str:
 
 def _fenced(text: str, left: str = "(", right: str = ")") -> str:
     is_tall = re.search(r"\\(frac|sum|prod|sup|inf|begin|left)(?![a-z])", text)
-    return rf"\left{left} {text} \right{right}" if is_tall else f"{left}{' ' * (len(left) > 1)}{text}{right}"
+    return rf"\left{left} {text} \right{right}" if is_tall else f"{left}{' ' if len(left) > 1 else ''}{text}{right}"
 
 
 def _listed(items: Sequence[str]) -> str:
@@ -81,8 +88,9 @@ class Typesetter(Printer):
 
     def theorem(self, premises: Sequence[Premise], conclusion: Term) -> str:
         declared, assumed = self._declarations(premises)
-        parts = [f"Let {_listed(declared)}."] * bool(declared)
-        parts += [f"Assume that {'; and that '.join(self.sentence(fact) for fact in assumed)}."] * bool(assumed)
+        parts = [f"Let {_listed(declared)}."] if declared else []
+        if assumed:
+            parts.append(f"Assume that {'; and that '.join(self.sentence(fact) for fact in assumed)}.")
         parts += [f"Write ${self.definition(let)}$." for let in self._lets]
         claims = [conclusion] if self._relation(conclusion) or self._folded(conclusion) else conjuncts(conclusion)
         then = "Then " if parts else "We have "
@@ -172,7 +180,7 @@ class Typesetter(Printer):
                 declared.append(f"${self._typed_as(premise.variable)}$")
             elif self._guards(premises, index):
                 is_whole = premises[index - 1].variable.type == NAT  # type: ignore[union-attr]
-                declared[-1] = f"${self.math(premise.formula)}$" + r" in $\mathbb{N}$" * is_whole
+                declared[-1] = f"${self.math(premise.formula)}$" + (r" in $\mathbb{N}$" if is_whole else "")
             else:
                 assumed.append(premise.formula)
         return declared, assumed
@@ -213,7 +221,7 @@ class Typesetter(Printer):
             return args, ["="]
         elif head is s.NOT and args[0].head is s.EQ and args[0].args[0].type != BOOL:
             return list(args[0].args), [r"\ne"]
-        return (args, [r"\ll"]) if role(term) == "dominated" else None
+        return (args, [r"\ll"]) if role(term) == Role.DOMINATED else None
 
     def _typeset(self, term: Term) -> Text:
         if term.kind is Kind.NUMBER:
@@ -248,9 +256,9 @@ class Typesetter(Printer):
             bound, body = open_binder(args[0]) if head is s.FORALL else existential  # type: ignore[misc]
             sign = r"\forall" if head is s.FORALL else r"\exists"
             return self._bound([bound], lambda: rf"{sign} {show(bound)}.\; {show(body)}"), _OPEN
-        if head is s.MASS or (role(term) == "Pr" and args[1].kind is Kind.VARIABLE):
+        if head is s.MASS or (role(term) == Role.PROBABILITY and args[1].kind is Kind.VARIABLE):
             return self._call(show(args[0], _ATOM), args[1:]), _ATOM
-        if head is s.EXPECT or role(term) == "Pr":
+        if head is s.EXPECT or role(term) == Role.PROBABILITY:
             sign, source = r"\mathbb{E}" if head is s.EXPECT else r"\mathbb{P}", show(args[0])
             return self._binding(
                 args[1], lambda x, f: rf"{sign}_{{{x} \sim {source}}}{_fenced(show(f), '[', ']')}"
@@ -258,7 +266,7 @@ class Typesetter(Printer):
         if head in (s.SUM, s.PROD):
             count = show(args[0])
             return self._binding(args[1], lambda x, f: rf"\{head.name}_{{{x} < {count}}} {show(f, _BIG)}"), _BIG
-        if head is s.SUP or role(term) == "infimum":
+        if head is s.SUP or role(term) == Role.INFIMUM:
             bound, body = open_binder(args[1])
 
             def render() -> str:
@@ -286,12 +294,12 @@ class Typesetter(Printer):
         if head is s.NEG:
             inner = show(args[0], _PRODUCT)
             return "-" + (_fenced(inner) if inner[0] == "-" else inner), _SIGN
-        if head in (s.POWER, s.IID) or role(term) == "real_power":
+        if head in (s.POWER, s.IID) or role(term) == Role.REAL_POWER:
             base = show(args[0], _ATOM)
             return (f"{{{base}}}" if base.endswith(("'", "}")) else base) + f"^{{{show(args[1])}}}", _POWER
         if head is s.SQRT:
             return rf"\sqrt{{{show(args[0])}}}", _POWER
-        if head in (s.EXP, s.LOG):
+        if head in PRIMITIVE or role(term) in DERIVED:
             inner = show(args[0])
             is_bare = head is s.LOG and args[0].head is s.DIV and inner.startswith(r"\frac")
             return (rf"\log {inner}", _SIGN) if is_bare else (rf"\{head.name}{_fenced(inner)}", _POWER)
@@ -310,7 +318,7 @@ class Typesetter(Printer):
         if head is s.IF:
             rows = rf"{show(args[1])} & \text{{if }} {show(args[0])} \\ {show(args[2])} & \text{{otherwise}}"
             return rf"\begin{{cases}} {rows} \end{{cases}}", _CONNECTIVE
-        if head is s.CEIL or role(term) == "abs":
+        if head is s.CEIL or role(term) == Role.ABS:
             return _fenced(show(args[0]), *((r"\lceil", r"\rceil") if head is s.CEIL else "||")), _ATOM
         name = "" if head is s.PAIR else _CORE.get(role(term)) or name_of(shown_name(head), True)
         if isinstance(head, Defined):
@@ -320,7 +328,7 @@ class Typesetter(Printer):
             ]
             settings = ", ".join(f"{key} = {value}" for key, value in shown if key != value)
             name, args = f"{{{name}}}_{{{settings}}}" if settings else name, args[head.implicit :]
-        return self._call(name, args, r" \,\|\, " if role(term) in ("KL", "kl") else ", "), _ATOM
+        return self._call(name, args, r" \,\|\, " if role(term) in (Role.KL, Role.BINARY_KL) else ", "), _ATOM
 
 
 def _number(value: Fraction) -> Text:

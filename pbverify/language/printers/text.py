@@ -26,6 +26,7 @@ from ...logic.formulas import (
     shown_name,
     usual_name,
 )
+from ...logic.known import Role
 
 # How tightly each form binds.
 _OPEN, _IFF, _IMPLIES, _OR, _AND, _NOT, _RELATION, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(12)
@@ -54,13 +55,7 @@ def show(term: Term) -> str:
 
 def show_plainly(term: Term) -> str:
     """With the usual names for its bound variables. A term from a cache has the names of whoever first built it."""
-
-    class Plainly(Printer):
-        def _enter(self, bound: Term) -> str:
-            bound.name = bound.name if bound in term.free else ""
-            return super()._enter(bound)
-
-    return Plainly([term]).show(term)
+    return Printer([term], keeps_bound_names=False).show(term)
 
 
 def show_count(count: int) -> str:
@@ -80,13 +75,19 @@ def show_number(value: Fraction) -> str:
 class Printer:
     """Prints terms that belong together, so that a name means the same in all of them."""
 
-    def __init__(self, terms: Iterable[Term], usual_type: Callable[[str], Type] = lambda name: REAL) -> None:
+    def __init__(
+        self,
+        terms: Iterable[Term],
+        usual_type: Callable[[str], Type] = lambda name: REAL,
+        keeps_bound_names: bool = True,
+    ) -> None:
         terms = list(terms)
-        self._usual_type = usual_type
+        self._usual_type, self._keeps_names = usual_type, True
         self._names: dict[Term, str] = {}
         self._taken = {shown_name(part.head) for term in terms for part in subterms(term) if part.kind is Kind.SYMBOL}
         for free in in_order({free for term in terms for free in term.free}):
             self._enter(free)
+        self._keeps_names = keeps_bound_names
 
     def show(self, term: Term, level: int = _OPEN) -> str:
         text, own = self._text(term)
@@ -118,7 +119,7 @@ class Printer:
 
     def _enter(self, bound: Term) -> str:
         if bound not in self._names:
-            name = bound.name or usual_name(bound.type)
+            name = bound.name if self._keeps_names and bound.name else usual_name(bound.type)
             while name in self._taken:
                 name += "'"
             self._taken.add(name)
@@ -170,7 +171,7 @@ class Printer:
             left, sign, right = args[0], head.name, args[1]
         elif head is s.NOT and args[0].head is s.EQ and args[0].args[0].type != BOOL:
             left, sign, right = args[0].args[0], "!=", args[0].args[1]
-        elif role(term) == "dominated":
+        elif role(term) == Role.DOMINATED:
             left, sign, right = args[0], "<<", args[1]
         else:
             return None
@@ -237,12 +238,12 @@ class Printer:
             sample, event = open_binder(confidence.event)
             text = self._under(sample, lambda name: f"{name} ~ {source}, {self.show(event)}")
             return f"with probability {level} over {text}", _OPEN
-        if head is s.MASS or (role(term) == "Pr" and args[1].kind is Kind.VARIABLE):
+        if head is s.MASS or (role(term) == Role.PROBABILITY and args[1].kind is Kind.VARIABLE):
             return f"{self.show(args[0], _ATOM)}({self._list(args[1:])})", _ATOM
-        if head in (s.EXPECT, s.SUM, s.PROD) or role(term) == "Pr":
+        if head in (s.EXPECT, s.SUM, s.PROD) or role(term) == Role.PROBABILITY:
             over = f"{'<' if head in (s.SUM, s.PROD) else '~'} {self.show(args[0], _SUM)}"
             return self._indexed(head.name, args[1], lambda bound, name: f"{name} {over}")
-        if head is s.SUP or role(term) == "infimum":
+        if head is s.SUP or role(term) == Role.INFIMUM:
 
             def index(bound: Term, name: str) -> str:
                 condition = apply(args[0], bound)
@@ -267,7 +268,7 @@ class Printer:
             return f"not {self.show(args[0], _NOT)}", _NOT
         if head is s.NEG:
             return f"-{self.show(args[0], _POWER)}", _SIGN
-        if head in (s.POWER, s.IID) or role(term) == "real_power":
+        if head in (s.POWER, s.IID) or role(term) == Role.REAL_POWER:
             return f"{self.show(args[0], _ATOM)}^{self._still_real(args[1], _POWER)}", _POWER
         if head is s.IF:
             return f"if {self.show(args[0])} then {self.show(args[1])} else {self.show(args[2])}", _OPEN

@@ -13,6 +13,7 @@ from ...kernel.terms import Kind, Term, variable
 from ...kernel.types import BOOL, NAT, REAL
 from ...language.printers.text import show_plainly
 from ...logic.formulas import Assumed, Fixed, Premise, replace_part, strip, unfolded
+from ...logic.functions import PRIMITIVE
 from ...logic.inference import close_theorem, conjoin, detach, split, transport_back
 from ...logic.shapes import atoms, has_quantifier
 from ..facts import Context, Fact
@@ -36,7 +37,7 @@ def is_analytic(term: Term) -> bool:
     if isinstance(term.head, Definition):
         generic = term.head(*term.head.parameters)
         return all(arg.type == REAL for arg in term.args) and set(_unknowns(unfolded(generic))) <= set(generic.args)
-    return term.head in (s.EXP, s.LOG, s.SQRT)
+    return term.head in PRIMITIVE
 
 
 def _unknowns(term: Term) -> Iterator[Term]:

@@ -15,6 +15,7 @@ from ...kernel.rules import Theorem
 from ...kernel.terms import Term, abstract, number, variable
 from ...kernel.types import NAT, REAL
 from ...logic.inference import detach, half, in_place, rewriting, transport_back
+from ...logic.known import Lemma
 from ...logic.polynomials import collected, from_polynomial
 from . import laws
 from .context import Setting, atoms_of
@@ -76,7 +77,7 @@ class Simplifier:
             self._equations[atom] = (self._logarithm if atom.head is s.LOG else self._root)(atom.args[0])
         return self._equations.get(atom)
 
-    def _law(self, name: str, argument: Term, *premises: Theorem | None, **values: Term) -> Theorem | None:
+    def _law(self, name: Lemma, argument: Term, *premises: Theorem | None, **values: Term) -> Theorem | None:
         """The lemma's equation, with `argument` in place of the same polynomial in its left side."""
         if not all(premises):
             return None
@@ -93,54 +94,56 @@ class Simplifier:
         root = collected(reduce(s.MUL, [s.POWER(f, number(power // 2, NAT)) for f, power in factors], number(size)))
         root = negated(root) if self._setting.sign(root) < 0 else root
         sign = self._setting.shows(s.LE(s.ZERO, root)) if self._setting.sign(root) else None
-        return self._law("sqrt_square", u, sign, x=root)
+        return self._law(Lemma.SQRT_SQUARE, u, sign, x=root)
 
     def _logarithm(self, u: Term) -> Theorem | None:
         positive = self._setting.positive
         if u == s.ONE:
-            return self._law("log_one", u)
+            return self._law(Lemma.LOG_ONE, u)
         if u.head is s.EXP:
-            return self._law("log_exp", u, x=u.args[0])
+            return self._law(Lemma.LOG_EXP, u, x=u.args[0])
         if u.head is s.SQRT:
-            return self._law("log_sqrt", u, positive(u.args[0]), x=u.args[0])
+            return self._law(Lemma.LOG_SQRT, u, positive(u.args[0]), x=u.args[0])
         fraction = cleared(u, self._setting)
         if fraction.multiplier != s.ONE or fraction.top != u:
             values = {"x": u, "m": fraction.multiplier, "y": fraction.top}
-            return self._law("log_cleared", u, fraction.positive, positive(fraction.top), fraction.equation, **values)
+            return self._law(
+                Lemma.LOG_CLEARED, u, fraction.positive, positive(fraction.top), fraction.equation, **values
+            )
         content, factors = factorized(u)
         if not factors:
             small = next((k for k in range(2, 100) if content.numerator % k == 0), content.numerator)
             parts = [number(Fraction(1, content.denominator) if content.numerator == 1 else small)]
             if content.numerator == 1:
                 below = number(content.denominator)
-                return self._law("log_quotient", u, positive(s.ONE), positive(below), x=s.ONE, y=below)
+                return self._law(Lemma.LOG_QUOTIENT, u, positive(s.ONE), positive(below), x=s.ONE, y=below)
         else:
             parts = [factor if self._setting.sign(factor) >= 0 else negated(factor) for factor, _ in factors]
         for part in [part for part in parts if part != u and positive(part)]:
             rest = _cofactor(u, part)
-            if equation := self._law("log_product", u, positive(part), positive(rest), x=part, y=rest):
+            if equation := self._law(Lemma.LOG_PRODUCT, u, positive(part), positive(rest), x=part, y=rest):
                 return equation
         return None
 
     def _exponential(self, u: Term, whole: Term) -> Theorem | None:
         polynomial = expand(u)
         if not polynomial:
-            return self._law("exp_zero", u)
+            return self._law(Lemma.EXP_ZERO, u)
         monomial, size = next(iter(polynomial.items()))
         first = from_polynomial({monomial: size})
         if len(polynomial) > 1:
-            return self._law("exp_add", u, x=first, y=collected(s.SUB(u, first)))
+            return self._law(Lemma.EXP_ADD, u, x=first, y=collected(s.SUB(u, first)))
         if size < 0:
-            return self._law("exp_reciprocal", u, x=negated(u))
+            return self._law(Lemma.EXP_RECIPROCAL, u, x=negated(u))
         alone = from_polynomial({monomial: Fraction(1)})
         unit = Fraction(1, size.denominator) if alone.head is s.LOG else self._unit(monomial, whole)
         unit = Fraction(1) if alone.head is s.LOG and size > 1 else unit
         if 1 < size / unit <= _HIGHEST_POWER:
             return self._law(
-                "exp_add", u, x=from_polynomial({monomial: unit}), y=from_polynomial({monomial: size - unit})
+                Lemma.EXP_ADD, u, x=from_polynomial({monomial: unit}), y=from_polynomial({monomial: size - unit})
             )
         if alone.head is s.LOG and size in (1, Fraction(1, 2)):
-            name = "exp_of_log" if size == 1 else "exp_half_log"
+            name = Lemma.EXP_OF_LOG if size == 1 else Lemma.EXP_HALF_LOG
             return self._law(name, u, self._setting.positive(alone.args[0]), x=alone.args[0])
         return None
 
@@ -178,10 +181,11 @@ def cleared(term: Term, setting: Setting) -> Cleared:
         parts, inner = coefficients(chain.now, atom), atom.args[-1]
         if atom.head is s.SQRT:
             if sign := setting.shows(s.LE(s.ZERO, inner)):
-                squared = half(detach(setting.shop.toolbox.lemma("square_root", x=inner), sign), 1)
+                squared = half(detach(setting.shop.toolbox.lemma(Lemma.SQUARE_ROOT, x=inner), sign), 1)
                 terms = [s.MUL(c, s.MUL(_power(atom, k % 2), _power(hole, k // 2))) for k, c in parts.items()]
                 chain.regroup(abstract(hole, reduce(s.ADD, terms)), squared)
-            stuck += [atom] * (sign is None)
+            if sign is None:
+                stuck.append(atom)
             continue
         size = inner if setting.sign(inner) >= 0 else s.NEG(inner)
         if (sign := setting.positive(size)) is None:

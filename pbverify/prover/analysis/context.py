@@ -18,7 +18,9 @@ from ...kernel.rules import Theorem
 from ...kernel.solver import Method
 from ...kernel.terms import Term
 from ...logic.formulas import in_order
+from ...logic.functions import PRIMITIVE, TRANSCENDENTAL
 from ...logic.inference import split, transport_back
+from ...logic.known import Lemma
 from ...logic.shapes import nested_atoms
 from ...screening.batches import Reals
 from ...screening.floats import Screen
@@ -29,12 +31,9 @@ from ..normal import Normalizer
 from ..prover import GaveUp, is_nonlinear
 from ..toolbox import Toolbox
 
-TRANSCENDENTAL = (s.EXP, s.LOG)
 _POINTS = 400
 _NOISE, _LEAST_MARGIN = 1e-10, 1e-7
 _UNKNOWN_COST = 8
-_SIGN_LEMMAS = {s.EXP: "exp_sign", s.LOG: "log_sign", s.SQRT: "square_root"}
-_ORDER_LEMMAS = {s.EXP: "exp_increasing", s.LOG: "log_increasing"}
 _MOST_COMPARED = 5
 
 
@@ -73,7 +72,7 @@ class Workshop:
                 self.spend(_UNKNOWN_COST * (4 if isinstance(error, OutOfTime) else method == "nlsat"))
         return None
 
-    def lemma(self, name: str, /, **values: Term) -> Theorem:
+    def lemma(self, name: Lemma, /, **values: Term) -> Theorem:
         return self.normalizer.theorem(self.toolbox.lemma(name, **values))
 
 
@@ -157,7 +156,7 @@ class Setting:
         return theorem.conclusion == goal and theorem.hypotheses <= self._hypotheses
 
     def relevant(self, goal: Term) -> list[Theorem]:
-        reach = set(goal.free or self.variables * (goal == s.FALSE))
+        reach = set(self.variables if goal == s.FALSE else goal.free)
         for _ in self.variables:
             reach.update(*[formula.free for formula in self.formulas if formula.free & reach])
         return [fact for fact in self.facts if fact.conclusion.free <= reach]
@@ -165,20 +164,25 @@ class Setting:
     def _premises(self, goal: Term, more: Sequence[Theorem]) -> list[Theorem]:
         facts = [*self.relevant(goal), *more]
         atoms = atoms_of([goal, *[fact.conclusion for fact in facts]])
-        signs = [self.shop.lemma(_SIGN_LEMMAS[a.head], x=a.args[0]) for a in atoms if a.head in _SIGN_LEMMAS]
+        signs = [self.shop.lemma(PRIMITIVE[a.head].sign, x=a.args[0]) for a in atoms if a.head in PRIMITIVE]
         return [*facts, *signs, *enclosures([atom for atom in atoms if atom.head in TRANSCENDENTAL], 12)]
 
     def comparisons(self, goal: Term) -> Iterator[Theorem]:
         """That exp and log keep the order of their arguments, for the pairs in play."""
         atoms = atoms_of([goal, *[fact.conclusion for fact in self.relevant(goal)]])
-        for head, name in _ORDER_LEMMAS.items():
+        for head in TRANSCENDENTAL:
             arguments = [atom.args[0] for atom in atoms if atom.head is head]
             for x, y in itertools.permutations(arguments[:_MOST_COMPARED], 2):
-                yield self.shop.lemma(name, x=x, y=y)
+                yield self.shop.lemma(PRIMITIVE[head].order, x=x, y=y)
 
 
 def atoms_of(terms: Iterable[Term]) -> list[Term]:
     return list(dict.fromkeys(atom for term in terms for atom in nested_atoms(term)))
+
+
+def is_opaque(atom: Term) -> bool:
+    """A function that the solver cannot see into, even given its sign lemma."""
+    return bool(atom.args) and (atom.head not in PRIMITIVE or atom.head in TRANSCENDENTAL)
 
 
 def _by_enclosure(goal: Term, shop: Workshop) -> Theorem | None:

@@ -78,7 +78,7 @@ class Goal:
         words = move.words.format(*map(printer.show, move.terms)) or ("its parts" if parts else "arithmetic")
         if move.result:
             words = f"{words}: {printer.show(move.result)}" if is_written else "its factors" if parts else "arithmetic"
-        yield f"{indent}{label}{': ' * bool(label)}{printer.show(shown)}"
+        yield f"{indent}{label}: {printer.show(shown)}" if label else f"{indent}{printer.show(shown)}"
         yield f"{indent}  by {words}"
         for part in parts:
             yield from part.outline(indent + "    ")

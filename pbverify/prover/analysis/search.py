@@ -11,7 +11,7 @@ from ...kernel.rules import Definition, Theorem
 from ...kernel.terms import Term
 from ...screening.batches import Unsupported
 from ..toolbox import Unavailable
-from .context import Setting, atoms_of
+from .context import Setting, atoms_of, is_opaque
 from .goals import Form, Goal, Move
 from .moves import algebra, boxes, calculus, cases, estimates, substitution
 
@@ -24,17 +24,17 @@ class Tactic(NamedTuple):
     cost: int = 0
 
 
+_ARITHMETIC, _CONTRAPOSITION = Tactic(estimates.arithmetic), Tactic(cases.contraposition, 2)
 _TIDYING = (Tactic(cases.absurdity), Tactic(cases.pinning))
 _OPENING = (Tactic(cases.unfolding), Tactic(cases.branching))
 _AS_WRITTEN = (
     Tactic(algebra.peeling),
     Tactic(estimates.monotonicity, 1),
     Tactic(estimates.short_lemmas, 1),
-    Tactic(cases.contraposition, 2),
+    _CONTRAPOSITION,
     Tactic(estimates.all_lemmas, 4),
 )
 _ON_A_FACTOR = (
-    Tactic(estimates.arithmetic),
     Tactic(calculus.derivative_tests, 1),
     Tactic(algebra.squaring, 1),
     Tactic(algebra.logarithms, 1),
@@ -53,21 +53,35 @@ def _planned(goal: Goal) -> Iterator[Move]:
     return filter(None, [goal.planned])
 
 
-def _tactics(goal: Goal) -> tuple[Tactic, ...]:
+def _tactics(goal: Goal) -> Iterator[Tactic]:
+    head, atoms = goal.formula.head, atoms_of([goal.formula])
     if goal.form is Form.REDUCED:
-        # Differentiating a product of exponentials only makes it longer.
-        first = (Tactic(algebra.logarithms),) * (sum(atom.head is s.EXP for atom in atoms_of([goal.formula])) > 2)
-        return (_ON_A_FACTOR[0], *first, *_ON_A_FACTOR[1:]) if goal.setting.size else _ON_A_FACTOR[:1]
-    head, is_written = goal.formula.head, goal.form is Form.WRITTEN
-    is_rich = any(atom.args and atom.head is not s.SQRT for atom in atoms_of([goal.formula]))
+        yield _ARITHMETIC
+        if goal.setting.size:
+            # Differentiating a product of exponentials only makes it longer.
+            if sum(atom.head is s.EXP for atom in atoms) > 2:
+                yield Tactic(algebra.logarithms)
+            yield from _ON_A_FACTOR
+        return
+    is_written = goal.form is Form.WRITTEN
     # Where the solver cannot see into an atom, it is asked only once the goal has been reduced.
-    is_plain = not is_rich if is_written else head not in (s.AND, s.IMPLIES, s.LE)
-    first = (*[Tactic(estimates.arithmetic)] * (is_plain or head is s.NOT or head is s.OR), *_TIDYING)
+    is_plain = not any(map(is_opaque, atoms)) if is_written else head not in (s.AND, s.IMPLIES, s.LE)
+    if is_plain or head in (s.NOT, s.OR):
+        yield _ARITHMETIC
+    yield from _TIDYING
     if head not in (s.LE, s.LT):
-        return (*first, *_OPENING * (head is s.EQ), Tactic(cases.connectives), *_AS_WRITTEN[3:4] * is_written)
-    is_folded = any(isinstance(atom.head, Definition) for atom in atoms_of([goal.formula, *goal.setting.formulas]))
-    lemmas = (Tactic(estimates.short_lemmas),) * (is_written and is_folded)
-    return (*first, *lemmas, *_OPENING, Tactic(algebra.reduction), *_AS_WRITTEN * is_written)
+        if head is s.EQ:
+            yield from _OPENING
+        yield Tactic(cases.connectives)
+        if is_written:
+            yield _CONTRAPOSITION
+        return
+    if is_written and any(isinstance(a.head, Definition) for a in atoms_of([goal.formula, *goal.setting.formulas])):
+        yield Tactic(estimates.short_lemmas)
+    yield from _OPENING
+    yield Tactic(algebra.reduction)
+    if is_written:
+        yield from _AS_WRITTEN
 
 
 def solve(goal: Goal) -> bool:

@@ -13,6 +13,7 @@ from ...kernel.rules import Definition, unfold
 from ...kernel.terms import Kind, Term, abstract, with_args
 from ...language.printers.text import Printer
 from ...logic.formulas import Assumed, Fixed, open_binder, unfolded
+from ...logic.functions import PRIMITIVE
 from ...logic.inference import close_theorem
 from ...logic.shapes import atoms, is_arithmetic
 from ..clauses import Clause, clauses_of
@@ -148,6 +149,6 @@ def _rewrite(term: Term, prover: Prover, context: Context, cited: Citations) -> 
         x, body = open_binder(term.args[1])
         inner = context.entering([Fixed(x), Assumed(s.in_support(x, term.args[0]))])
         return with_args(term, [term.args[0], abstract(x, _rewrite(body, prover, inner, cited))])
-    if term.kind is Kind.SYMBOL and (is_arithmetic(term) or term.head in (s.EXP, s.LOG, s.SQRT)):
+    if term.kind is Kind.SYMBOL and (is_arithmetic(term) or term.head in PRIMITIVE):
         return with_args(term, [_rewrite(arg, prover, context, cited) for arg in term.args])
     return term

@@ -14,7 +14,8 @@ from ...kernel.polynomial import expand
 from ...kernel.terms import Kind, Term, abstract, apply, number, variable
 from ...kernel.types import NAT
 from ...language.printers.text import Printer
-from ...logic.formulas import binder_name
+from ...logic.formulas import binder_name, role, unfolded
+from ...logic.functions import DERIVED, PRIMITIVE
 
 Expression = Any
 
@@ -22,7 +23,7 @@ _LONGEST_NAME = 12
 INDEX = sympy.Symbol("i", integer=True, positive=True)
 OPERATORS: dict[object, Callable[..., Expression]] = {
     s.ADD: sympy.Add, s.MUL: sympy.Mul, s.SUB: lambda a, b: a - b, s.DIV: lambda a, b: a / b, s.NEG: lambda a: -a,
-    s.EXP: sympy.exp, s.LOG: sympy.log, s.SQRT: sympy.sqrt,
+    **{symbol: getattr(sympy, symbol.name) for symbol in PRIMITIVE},
 }  # fmt: skip
 
 
@@ -46,6 +47,8 @@ class Dictionary:
             return sympy.Rational(head.numerator, head.denominator)
         if head in OPERATORS:
             return OPERATORS[head](*[self.expression(arg, outcome) for arg in args])
+        if role(term) in DERIVED:
+            return self.expression(unfolded(term), outcome)
         if head is s.POWER and args[1].kind is Kind.NUMBER:
             expand(term)  # refuses a power that SymPy would work on in one step, which no clock can stop
             return self.expression(args[0], outcome) ** int(args[1].head)

@@ -95,7 +95,7 @@ def _sorted_out(session: Session, bound: Formula, assumptions: list[Formula]) ->
                 names_are if isinstance(error, UnknownName) or re.search("`(KL|Rhat)`(?! already)", error.cause) else ""
             )
             hint = "give only the right side of the bound" if formula is bound and "Bool" in error.cause else hint
-            raise InputError(f"{error.cause}{'; ' * bool(hint)}{hint}", error.span) from None
+            raise InputError(f"{error.cause}; {hint}" if hint else error.cause, error.span) from None
     ordered = sorted(assumptions, key=lambda formula: session.domains.obligation(terms[formula]).size)
     inner = [formula for formula in ordered if any(name.value in _SPELLED_OUT for name in formula.names)]
     return [formula for formula in ordered if formula not in inner], inner

@@ -26,6 +26,7 @@ from ...logic.formulas import (
     strip,
     variables_of,
 )
+from ...logic.known import Role
 from ...logic.polynomials import collected
 from ...prover.analysis.abstraction import is_analytic_throughout
 from ...prover.analysis.context import Setting, Workshop
@@ -69,7 +70,7 @@ class Judged:
         empirical = next(f for f in scope.names["Rhat"] if f.parameter_types[-2].is_dist)  # type: ignore[union-attr]
         loss = core.args[0].args[1]
         terms = [core.args[0], empirical(loss, size, self.posterior, self.sample)]
-        terms += [scope.core_definitions["KL"](self.posterior, self.prior)]
+        terms += [scope.core_definitions[Role.KL](self.posterior, self.prior)]
         self.names = {term: variable(name, REAL) for term, name in zip(terms, ("R", "Rhat", "KL"), strict=True)}
         self.risk, self.empirical, self.divergence = self.names.values()
         self.size, self.formula = size, self.over_reals(core.args[1])
@@ -207,4 +208,4 @@ def _branches(term: Term) -> list[Term]:
 
 
 def _has_kl(term: Term) -> bool:
-    return any(part.kind is Kind.SYMBOL and role(part) == "kl" for part in subterms(term))
+    return any(part.kind is Kind.SYMBOL and role(part) == Role.BINARY_KL for part in subterms(term))

@@ -55,7 +55,8 @@ def layout(nodes: Sequence[Node], uses: Mapping[int, set[int]], width: float = 1
         level = 1 + max((depth[used] for used in uses[index]), default=-1)
         while level < len(rows) and _span(nodes, rows[level]) + node.width > 0.92 * width:
             level += 1
-        rows += [[]] * (level == len(rows))
+        if level == len(rows):
+            rows.append([])
         rows[level].append(index)
         depth[index] = level
     width = min(width, max((_span(nodes, row) for row in rows), default=0) + 2 * _GAP)

@@ -33,7 +33,7 @@ def _piece(latex: str, is_large: bool) -> str:
     inner = re.sub(r"\A<math[^>]*>|</math>\Z", "", convert(latex))
     for pattern, replacement in _MENDS:
         inner = re.sub(pattern, replacement, inner)
-    return f"""<math{' displaystyle="true"' * is_large}>{inner}</math>"""
+    return f"""<math{' displaystyle="true"' if is_large else ""}>{inner}</math>"""
 
 
 def _formula(latex: str, display: bool) -> str:

@@ -41,7 +41,7 @@ class Site:
         taken: set[str] = set()
         for found in articles:  # some file systems ignore case
             stem = re.sub(r"[^a-z0-9_]", "-", found.result.name.lower())[:80]
-            self.pages[found.claim] = f"{stem}{f'.{len(taken)}' * (f'{stem}.html' in taken)}.html"
+            self.pages[found.claim] = f"{stem}.{len(taken)}.html" if f"{stem}.html" in taken else f"{stem}.html"
             taken.add(self.pages[found.claim])
 
     def files(self) -> dict[str, str | bytes]:

@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from hypothesis.strategies import SearchStrategy
 
 from ...base import cache
+from ...base.verdicts import TrialOutcome
 from ...kernel import symbols as s
 from ...kernel.terms import Term
 from ...language.scope import Claim
@@ -50,7 +51,7 @@ class Trial:
     failure: dict[str, str] | None = None  # the simplest case found in which the claim fails
 
     @property
-    def outcome(self) -> str:
+    def outcome(self) -> TrialOutcome:
         if self.failure is not None:
             return "failed"
         if self.expected_false:

@@ -13,11 +13,13 @@ from ....kernel.polynomial import constant, expand
 from ....kernel.rules import Theorem
 from ....kernel.terms import Symbol, Term, number
 from ....kernel.types import NAT
+from ....logic.functions import PRIMITIVE, TRANSCENDENTAL
 from ....logic.inference import conjoin, detach, half
+from ....logic.known import Lemma
 from ....logic.polynomials import collected, from_polynomial
 from .. import laws
 from ..canonical import Simplifier, cleared, signed
-from ..context import TRANSCENDENTAL, Setting, atoms_of
+from ..context import Setting, atoms_of
 from ..factors import coefficients, factorized, factors_in, negated
 from ..goals import Form, Goal, Move, cases
 
@@ -70,8 +72,12 @@ def reduction(goal: Goal) -> Iterator[Move]:
             goal, signed(chain.theorem, detach(scaling, fraction.positive, signed(fraction.equation, top)))
         )
 
-    done = ["the laws of exp and log"] * (chain.now != goal.gap) + ["clearing fractions"] * (fraction.top != chain.now)
-    done += ["factoring"] * (sum(power for _, power in factors) > 1)
+    changes = {
+        "the laws of exp and log": chain.now != goal.gap,
+        "clearing fractions": fraction.top != chain.now,
+        "factoring": sum(power for _, power in factors) > 1,
+    }
+    done = [words for words, has_changed in changes.items() if has_changed]
     shown = [oriented.get(f, f) if k == 1 else s.POWER(oriented.get(f, f), number(k, NAT)) for f, k in factors]
     result = order(s.ZERO, reduce(s.MUL, shown) if shown else number(content))
     yield Move(" and ".join(done), subgoals, finish, result=result if done else None)
@@ -104,7 +110,7 @@ def _squaring(goal: Goal, root: Term, a: Term, b: Term) -> Iterator[Move]:
     plain = squares.args[1] if squares.head is s.IMPLIES and setting.sign(squares.args[1].args[1]) > 0 else squares
 
     def finish(inside: Theorem, signed_part: Theorem, compared: Theorem) -> Theorem:
-        facts = detach(setting.shop.toolbox.lemma("square_root", x=u), inside)
+        facts = detach(setting.shop.toolbox.lemma(Lemma.SQUARE_ROOT, x=u), inside)
         squared = rules.transitivity(rules.ring(s.MUL(root, root), s.POWER(root, number(2, NAT))), half(facts, 1))
         compared = compared if plain == squares else rules.discharge(squares.args[0], compared)
         return _from_gap(goal, detach(law, conjoin(half(facts, 0), squared), signed_part, compared))
@@ -145,16 +151,16 @@ def peeling(goal: Goal) -> Iterator[Move]:
     if len(terms) != 2 or terms[0][1] != -terms[1][1] or any([k for _, k in monomial] != [1] for monomial, _ in terms):
         return
     small, large = (monomial[0][0] for monomial, _ in terms)
-    if small.head is large.head and small.head in (s.EXP, s.LOG, s.SQRT):
+    if small.head is large.head and small.head in PRIMITIVE:
         a, b, setting = small.args[0], large.args[0], goal.setting
-        domain = {s.LOG: [s.LT(s.ZERO, a)], s.SQRT: [s.LE(s.ZERO, a)]}.get(small.head, [])
+        domain = [above(s.ZERO, a)] if (above := PRIMITIVE[small.head].above_zero) else []
 
         subgoals = [*[Goal(need, setting) for need in domain], Goal(goal.formula.head(a, b), setting, goal.form)]
         yield Move(f"{small.head.name} being increasing", subgoals, partial(_by_order, goal, small.head, a, b))
 
 
 def _by_order(goal: Goal, function: Symbol, a: Term, b: Term, *theorems: Theorem) -> Theorem:
-    both = [goal.setting.shop.toolbox.lemma(f"{function.name}_increasing", x=x, y=y) for x, y in ((a, b), (b, a))]
+    both = [goal.setting.shop.toolbox.lemma(PRIMITIVE[function].order, x=x, y=y) for x, y in ((a, b), (b, a))]
     return rules.arithmetic([*theorems, *both], goal.formula)
 
 

@@ -16,11 +16,13 @@ from ....kernel.polynomial import expand
 from ....kernel.rules import Theorem
 from ....kernel.terms import Term, number
 from ....logic.formulas import in_order
+from ....logic.functions import TRANSCENDENTAL
 from ....logic.inference import detach
+from ....logic.known import Lemma
 from ....numerics.arithmetic import rational
 from ....numerics.rounding import rounded
 from ....screening.batches import Reals
-from ..context import TRANSCENDENTAL, Setting, atoms_of
+from ..context import Setting, atoms_of
 from ..goals import Goal, Move, closing
 
 _MOST_VARIABLES = 3
@@ -44,7 +46,7 @@ def subdivision(goal: Goal) -> Iterator[Move]:
     divider = _Divider(goal.formula, atoms, box)
     if theorem := divider.prove(setting, box):
         yield closing(
-            f"tangents and chords, on {divider.closed} piece{'s' * (divider.closed > 1)} of the range", theorem
+            f"tangents and chords, on {divider.closed} piece{'s' if divider.closed > 1 else ''} of the range", theorem
         )
 
 
@@ -94,10 +96,10 @@ def _lines(setting: Setting, atom: Term, box: Box) -> Iterator[Theorem]:
     side = 1 if atom.head is s.EXP else -1  # where the chord lies
     if side > 0 or c.head > 0:
         level = _beyond(atom.head(c), -side, digits)
-        yield normal(_numerically(lemma("exp_above_line" if side > 0 else "log_below_line", c=c, k=level, x=u)))
+        yield normal(_numerically(lemma(Lemma.EXP_ABOVE_LINE if side > 0 else Lemma.LOG_BELOW_LINE, c=c, k=level, x=u)))
     if side > 0 or a > 0:
         first, last = (_beyond(atom.head(number(end)), side, digits) for end in (a, b))
-        name = "exp_below_chord" if side > 0 else "log_above_chord"
+        name = Lemma.EXP_BELOW_CHORD if side > 0 else Lemma.LOG_ABOVE_CHORD
         yield normal(_numerically(lemma(name, a=number(a), b=number(b), u=first, v=last, x=u)))
 
 
@@ -132,7 +134,7 @@ def _range(term: Term, box: Box) -> tuple[float, float]:
                     a, b = (1 / b, 1 / a) if a * b > 0 else (np.nan, b)
                 elif atom not in box:
                     a, b = map(getattr(np, atom.head.name, lambda _: np.nan), (a, b))
-                ends = np.outer(ends, [a**power, b**power, *[0.0] * bool(a < 0 < b)]).ravel()
+                ends = np.outer(ends, [a**power, b**power, 0.0 if a < 0 < b else a**power]).ravel()
                 ends = np.array([ends.min(), ends.max()])
             low, high = low + float(ends.min()), high + float(ends.max())
     return low, high

@@ -16,6 +16,7 @@ from ....kernel.rules import Theorem
 from ....kernel.terms import Term, abstract, apply, number, substitute
 from ....kernel.types import NAT
 from ....logic.formulas import conjuncts, in_order, open_binder
+from ....logic.functions import PRIMITIVE, TRANSCENDENTAL
 from ....logic.inference import detach
 from ....logic.polynomials import collected
 from ....numerics.rounding import rounded
@@ -23,7 +24,7 @@ from ....screening.floats import Screen
 from ....screening.points import limits
 from .. import laws
 from ..canonical import cleared
-from ..context import TRANSCENDENTAL, Setting, atoms_of
+from ..context import Setting, atoms_of
 from ..factors import coefficients, factorized, factors_in, negated, quotient
 from ..goals import Goal, Move, cases
 
@@ -106,7 +107,7 @@ def _roots(term: Term, x: Term) -> Iterator[Term]:
         spread = s.SQRT(collected(s.SUB(s.MUL(b, b), s.MUL(number(4), s.MUL(a, c)))))
         values = [quotient(sign(s.NEG(b), spread), s.MUL(number(2), a)) for sign in (s.ADD, s.SUB)]
     for value in values:
-        inverse = {s.EXP: s.LOG(value), s.LOG: s.EXP(value), s.SQRT: s.MUL(value, value)}.get(atom.head)
+        inverse = PRIMITIVE[atom.head].inverse(value) if atom.head in PRIMITIVE else None
         yield from [value] if atom == x else _roots(s.SUB(atom.args[0], inverse), x) if inverse else ()
 
 
@@ -148,7 +149,7 @@ def _derivative_test(goal: Goal, curve: _Curve, anchor: Term) -> Move:
     direction = setting.sign(s.SUB(x, anchor))
     only = direction and setting.shows(s.LE(*sides[direction < 0][1:]))
     halves = [_Half(setting, x, *side) for side in ([sides[direction < 0]] if only else sides)]
-    divisor = [Goal(s.LT(s.ZERO, curve.divisor), setting)] * (curve.divisor != s.ONE)
+    divisor = [Goal(s.LT(s.ZERO, curve.divisor), setting)] if curve.divisor != s.ONE else []
 
     def finish(*theorems: Theorem) -> Theorem:
         *positive, at_start = theorems[: len(theorems) - len(halves)]
@@ -156,7 +157,7 @@ def _derivative_test(goal: Goal, curve: _Curve, anchor: Term) -> Move:
         result = rules.arithmetic([at_start, *grown, *([only] if only else [])], order(s.ZERO, curve.value))
         return detach(laws.divided[order](goal.gap, curve.divisor), *positive, result) if positive else result
 
-    words = "the derivative in {}" + ", after dividing by {}" * bool(divisor)
+    words = "the derivative in {}" + (", after dividing by {}" if divisor else "")
     return Move(words, [*divisor, start, *[part.goal for part in halves]], finish, [x, curve.divisor])
 
 

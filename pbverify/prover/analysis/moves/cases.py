@@ -15,7 +15,7 @@ from ....kernel.types import BOOL
 from ....logic.formulas import open_binder
 from ....logic.inference import conjoin, rewriting, transport_back
 from ....screening.points import limits
-from ..context import Setting, atoms_of
+from ..context import Setting, atoms_of, is_opaque
 from ..factors import quotient
 from ..goals import Form, Goal, Move, cases, closing
 
@@ -67,8 +67,7 @@ def contraposition(goal: Goal) -> Iterator[Move]:
     """Suppose the goal false, and disprove a fact that arithmetic cannot see into."""
     setting, denial = goal.setting, _denial(goal.formula)
     for fact in setting.relevant(goal.formula):
-        is_opaque = any(atom.args and atom.head is not s.SQRT for atom in atoms_of([fact.conclusion]))
-        if is_opaque and fact.conclusion.head in (s.LE, s.LT, s.EQ):
+        if any(map(is_opaque, atoms_of([fact.conclusion]))) and fact.conclusion.head in (s.LE, s.LT, s.EQ):
             others = [*[other for other in setting.facts if other is not fact], rules.assume(denial)]
             inner = Goal(_denial(fact.conclusion), Setting(setting.shop, others, setting.variables))
 

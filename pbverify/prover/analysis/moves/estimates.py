@@ -7,13 +7,13 @@ from dataclasses import replace
 from functools import cache, partial
 
 from ....kernel import rules
-from ....kernel import symbols as s
 from ....kernel.rules import Definition, Theorem
 from ....kernel.terms import Term
+from ....logic.functions import TRANSCENDENTAL
 from ...clauses import Clause
 from ...facts import Fact
 from ...matching import Match
-from ..context import TRANSCENDENTAL, atoms_of
+from ..context import atoms_of, is_opaque
 from ..goals import Form, Goal, Move, closing
 
 _SHORT = 16  # the size of a lemma that is worth trying early
@@ -58,7 +58,9 @@ def _with_lemmas(goal: Goal, short: bool) -> Iterator[Move]:
                     instances.setdefault(fact, []).append(setting.shop.normalizer.theorem(theorem))
 
     # One lemma is quicker for the solver than all of them, and plainer for the reader.
-    choices = [(fact,) for fact in instances] * (len(atoms) == 1 or short) + [tuple(instances)] * bool(instances)
+    choices: list[tuple[Fact, ...]] = [(fact,) for fact in instances if len(atoms) == 1 or short]
+    if instances:
+        choices.append(tuple(instances))
     for facts in dict.fromkeys(choices):
         if proof := setting.shows(goal.formula, [theorem for fact in facts for theorem in instances[fact]]):
             for fact in facts:
@@ -72,7 +74,7 @@ def _triggers(fact: Fact) -> list[tuple[Clause, Term]]:
     """A lemma bounds an atom if it has just one, which holds each of its variables as an argument."""
     found = []
     for clause in [clause for clause in fact.clauses if clause.is_leaf]:
-        atoms = [atom for atom in atoms_of([clause.conclusion]) if atom.args and atom.head is not s.SQRT]
+        atoms = [atom for atom in atoms_of([clause.conclusion]) if is_opaque(atom)]
         if len(atoms) == 1 and set(atoms[0].args) == set(clause.unknowns):
             found.append((clause, atoms[0]))
     return found

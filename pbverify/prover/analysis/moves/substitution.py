@@ -10,9 +10,10 @@ from ....kernel.rules import Theorem
 from ....kernel.terms import Term, abstract, number, substitute, variable
 from ....kernel.types import NAT, REAL
 from ....logic.formulas import Assumed, Fixed, Premise, in_order, replace_part
+from ....logic.functions import TRANSCENDENTAL
 from ....logic.inference import close_theorem, detach, in_place, transport_back
 from ....screening.points import limits
-from ..context import TRANSCENDENTAL, Setting, atoms_of
+from ..context import Setting, atoms_of
 from ..factors import quotient
 from ..goals import Goal, Move
 

@@ -1,0 +1,74 @@
+"""The definitions and lemmas of the library that Python names. Renaming one in proofs/ means renaming it here."""
+
+from enum import StrEnum, auto
+
+
+class Role(StrEnum):
+    """A definition that has notation, a tuned evaluation or a meaning for `judge` and `value`."""
+
+    PROBABILITY = "Pr"
+    DOMINATED = auto()
+    INFIMUM = auto()
+    REAL_POWER = auto()
+    ABS = auto()
+    MIN = auto()
+    MAX = auto()
+    KL = "KL"
+    BINARY_KL = "kl"
+    KL_UPPER = auto()
+    KL_LOWER = auto()
+    XI = auto()
+    COINS_FIT = auto()
+    MEAN_OF = auto()
+    RISK = "R"
+    EMPIRICAL_RISK = "Rhat"
+    BEST_RISK = "Rstar"
+    VOTE_RISK = auto()
+    EMPIRICAL_TANDEM = auto()
+    EMPIRICAL_DISAGREEMENT = auto()
+
+
+class Lemma(StrEnum):
+    """A result that the automation uses unasked."""
+
+    EXPECTATION_LINEAR = auto()
+    EXPECTATION_CONSTANT = auto()
+    EXPECTATION_MONOTONE = auto()
+    EXPECTATION_STRICT = auto()
+    EXPECTATION_EQUAL = auto()
+    SUM_LINEAR = auto()
+    SUM_CONSTANT = auto()
+    SUM_MONOTONE = auto()
+    SUM_EQUAL = auto()
+    SUM_LAST = auto()
+    PRODUCT_EQUAL = auto()
+    PRODUCT_LAST = auto()
+    PROBABILITY_BOTH = auto()
+    PROBABILITY_MONOTONE = auto()
+    NAT_DISCRETE = auto()
+    EXP_SIGN = auto()
+    EXP_INCREASING = auto()
+    EXP_ZERO = auto()
+    EXP_ADD = auto()
+    EXP_RECIPROCAL = auto()
+    EXP_OF_LOG = auto()
+    EXP_HALF_LOG = auto()
+    EXP_ABOVE_LINE = auto()
+    EXP_BELOW_CHORD = auto()
+    LOG_SIGN = auto()
+    LOG_INCREASING = auto()
+    LOG_ONE = auto()
+    LOG_EXP = auto()
+    LOG_SQRT = auto()
+    LOG_PRODUCT = auto()
+    LOG_QUOTIENT = auto()
+    LOG_CLEARED = auto()
+    LOG_BELOW_LINE = auto()
+    LOG_ABOVE_CHORD = auto()
+    SQUARE_ROOT = auto()
+    SQRT_INCREASING = auto()
+    SQRT_SQUARE = auto()
+    FINITE_RANGE = auto()
+    RISK_RANGE = auto()
+    EMPIRICAL_RISK_RANGE = auto()
+    RISKS_FIT = auto()
