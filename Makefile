@@ -4,7 +4,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --no-compile
 
-.PHONY: check install test test-long campaigns lint report bench clean
+.PHONY: check install test test-long campaigns lint index report bench clean
 
 check: $(VENV)/.installed
 	$(BIN)/pbverify check
@@ -31,12 +31,15 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-report: $(VENV)/.installed
+index: $(VENV)/.installed
+	$(BIN)/python -m pbverify.questions.reindex
+
+report: index
 	$(BIN)/pbverify report --out reports
 	$(BIN)/pbverify vectors --out reports/vectors
 
 bench: install
-	for name in cold_check library one_line screening values gaussians certify tables report; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in start cold_check library one_line busy screening values gaussians certify tables report; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 clean:
 	rm -rf $(VENV) build dist

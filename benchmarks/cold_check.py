@@ -1,4 +1,4 @@
-"""A cold `pbverify check` of the two lecture notes, beside `python -c "import sympy, z3"`, in one run.
+"""`pbverify check` of the two lecture notes, with no cache, beside `python -c "import sympy, z3"`, in one run.
 
 The goal: within 20 times the baseline, in under 500 MB.
 """

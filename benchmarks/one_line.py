@@ -1,6 +1,6 @@
 """`prove` and `judge` on every case in tests/cases/, each in a new process, beside `python -c "import sympy, z3"`.
 
-The goals: any `prove` within 10 s, any `judge` within 30 s, and a median under 3 s.
+The goals: any `prove` within 10 s, any `judge` within 30 s, and a median of `judge` within 2.5 times the baseline.
 """
 
 import json
@@ -21,11 +21,13 @@ def main() -> None:
             options = [f"--assume={assumption}" for assumption in assumptions]
             run = measure([*PBVERIFY, command, formula, *options, "--json"], may_find=True)
             times[line] = run.seconds
-            missed += [line] * (json.loads(run.output)["statement"] != expected.replace("undefined", "undecided"))
-            baselines += [measure(BASELINE).seconds] if len(times) % 10 == 1 else []
+            if json.loads(run.output)["statement"] != expected.replace("undefined", "undecided"):
+                missed.append(line)
+            baselines += [measure(BASELINE).seconds] if len(times) % 4 == 1 else []
         slowest = max(times, key=times.__getitem__)
         print(f"{command}: {len(times)} cases, {len(missed)} without their answer {missed or ''}")
-        print(f"  median {statistics.median(times.values()):.2f} s; baseline {statistics.median(baselines):.2f} s")
+        median, baseline = statistics.median(times.values()), statistics.median(baselines)
+        print(f"  median {median:.2f} s; baseline {baseline:.2f} s; ratio {median / baseline:.2f}")
         print(f"  slowest {times[slowest]:.2f} s (goal: {goal} s): {slowest}")
 
 

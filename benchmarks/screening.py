@@ -13,7 +13,7 @@ from pathlib import Path
 from timing import MACHINE, PBVERIFY, measure
 
 from pbverify.base.options import Search
-from pbverify.checker.session import open_session
+from pbverify.checker.run import open_run
 from pbverify.logic.formulas import as_confidence
 from pbverify.questions.coverage import read_world
 from pbverify.screening.batches import all_types, chances
@@ -68,10 +68,10 @@ def plain_loop() -> float:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, open_session() as session:
+    with tempfile.TemporaryDirectory() as folder, open_run() as run:
         path = Path(folder, "world.proof")
         path.write_text(world_text(), encoding="utf-8")
-        witness = read_world(session, NAME, path, [])
+        witness = read_world(run, NAME, path, [])
         counter = Counter(witness, as_confidence(witness.claim.conclusion), Search())
         start = time.perf_counter()
         counts = all_types(N, len(DATA))

@@ -1,4 +1,3 @@
-import gc
 import os
 import pickle
 import tempfile
@@ -10,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 import pbverify
-from pbverify.base.allocator import keep_freed_memory
+from pbverify.base.interpreter import own_the_process
 from pbverify.cli.commands import app
 from pbverify.language.loader import Loader
 
@@ -21,8 +20,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     """The tests start with an empty cache. With workers, the library is checked once for all of them."""
-    gc.set_threshold(200_000, 50, 1000)  # terms are many and long-lived
-    keep_freed_memory()
+    own_the_process()
     if not hasattr(config, "workerinput"):
         folder = tempfile.TemporaryDirectory()
         config.add_cleanup(folder.cleanup)

@@ -3,15 +3,17 @@
 import json
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
 import pbverify
 from pbverify.base import files
-from pbverify.base.watchdog import TimeIsUp, within
-from pbverify.checker.steps import derive, justify
+from pbverify.base.budget import spend
+from pbverify.base.workers import Worker
+from pbverify.checker.steps import justify
+from pbverify.kernel import solver
+from pbverify.kernel.errors import OutOfTime
 from pbverify.search import campaign, stages
 
 
@@ -76,48 +78,45 @@ def test_a_matrix_that_claims_to_be_huge_is_refused_unread(tmp_path):
 
 def spin(*args):
     while True:
-        try:
-            time.monotonic()
-        except Exception:
-            continue
+        spend(1)
 
 
-def spin_and_complain():
-    try:
-        spin()
-    finally:
-        raise ValueError
-
-
-def test_the_watchdog_stops_the_right_work():
-    assert within(60, lambda: 7) == 7
-    with pytest.raises(TimeIsUp, match=r"0\.2 s"):
-        within(0.2, lambda: within(60, spin))
-    with pytest.raises(TimeIsUp):
-        within(0.1, spin_and_complain)
-    assert within(0.01, lambda: time.sleep(0.3) or 7, clock=lambda: None) == 7
-
-
-@pytest.mark.parametrize(
-    ("module", "limit", "step"),
-    [
-        (derive, "SYMPY_SECONDS", "derive the minimum of z^5 + x*z^3 + y*z^2 + x*y*z over z > 0"),
-        (justify, "STEP_SECONDS", "have exp(x*y)*log(1 + x^2)^3 + exp(y)^5 >= x*y - 1000 - y^2*x^2 by analysis"),
-    ],
-)
-def test_a_step_that_runs_on_is_stopped(last, monkeypatch, module, limit, step):
-    monkeypatch.setattr(module, limit, 0.3)
+def test_a_step_that_runs_on_is_stopped_by_its_count(last, monkeypatch):
+    monkeypatch.setattr(justify, "STEP_WORK", 100_000)
     monkeypatch.setattr(justify.Justifier, "_analyse", spin)
-    result = last(theorem("x = x", "fix x, y", step))
+    result = last(theorem("x = x", "fix x, y", "have exp(x*y) >= x*y by analysis"))
     assert (result.statement, result.derivation) == ("undecided", "incomplete")
-    assert "stopped by the clock" in result.problems[0].message
+    assert result.problems[0].message.endswith("used up its budget")
+
+
+def test_sympy_is_killed_and_the_next_step_gets_a_new_worker(check, monkeypatch):
+    limits, ask = iter([0.3, 60]), Worker.call
+    monkeypatch.setattr(Worker, "call", lambda *args, seconds: ask(*args, seconds=next(limits)))
+    hard = theorem("x = x", "fix x, y", "derive the minimum of z^5 + x*z^3 + y*z^2 + x*y*z over z > 0")
+    stopped, after = check(f"{hard}\nlemma after\nfix x\nx = x\nproof\nderive (x + 1)^2\nqed").results
+    assert (stopped.statement, after.statement) == ("undecided", "proved")
+    assert "stopped by the clock" in stopped.problems[0].message
+
+
+def test_a_clock_that_stops_the_solver_is_named(last, monkeypatch):
+    def late(*args):
+        raise OutOfTime("Z3 was stopped by the clock")
+
+    usual = solver._solve
+    monkeypatch.setattr(solver, "_solve", lambda *args: (usual if args[1] == "linear" else late)(*args))
+    assert "stopped by the clock" in pbverify.prove("x^4 + 1 > x^3").problems[0].message
+    answer = pbverify.judge("Rhat + sqrt((KL + log(4*n/delta))/(2*n - 1))", search=pbverify.Search(budget=0))
+    assert answer.statement == "undecided"
+    assert "stopped by the clock" in str(answer.to_json())
 
 
 def test_one_long_task_cannot_hold_up_a_search(monkeypatch):
     monkeypatch.setattr(stages, "run", spin)
-    monkeypatch.setattr(campaign, "_GRACE_SECONDS", 0.2)
+    monkeypatch.setattr(campaign, "_LEAST_SECONDS", 0.2)
     (result,) = pbverify.check_text("theorem t\nfix x\nx > 0", search=pbverify.Search(budget=0.2)).results
     assert (result.statement, result.search.stopped_by) == ("undecided", "clock")
+    monkeypatch.setattr(stages, "run", lambda *args: spend(10**9))
+    assert pbverify.check_text("theorem t\nfix x\nx > 0").results[0].search.stopped_by == "plan"
 
 
 WATCHED = """
@@ -128,7 +127,7 @@ def note(event, args):
 sys.addaudithook(note)
 for name in sys.argv[2:]:
     try:
-        pbverify.check(f"{sys.argv[1]}/{name}")
+        print(pbverify.check(f"{sys.argv[1]}/{name}").ok)
     except pbverify.InputError as error:
         print("refused", "secret" in error.in_context())
 """
@@ -136,7 +135,8 @@ for name in sys.argv[2:]:
 
 def test_a_strangers_folder_runs_no_code_and_only_its_proofs_are_read(tmp_path):
     (tmp_path / "private.txt").write_text("secret $")
-    (tmp_path / "sympy.py").write_text("raise SystemExit(3)")
+    for name in ("sympy", "signal", "pickle"):
+        (tmp_path / f"{name}.py").write_text("print('ran'); raise SystemExit(3)")
     (tmp_path / "link.proof").symlink_to("private.txt")
     (tmp_path / "a.proof").write_text("use link")
     (tmp_path / "b.proof").write_text('use "private.txt"')
@@ -146,7 +146,12 @@ def test_a_strangers_folder_runs_no_code_and_only_its_proofs_are_read(tmp_path):
     command = [sys.executable, "-P", "-c", WATCHED, str(tmp_path), "a.proof", "b.proof", "c.proof"]
     lines = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout.splitlines()
     opened = {f"open {tmp_path / name}.proof" for name in "abc"}
-    assert set(lines) == opened | {"refused False"}
+    assert set(lines) == opened | {
+        "refused False",
+        "True",
+        "subprocess.Popen /bin/sh",
+        f"subprocess.Popen {sys.executable}",
+    }
 
 
 @pytest.mark.parametrize("method", ["write_bytes", "replace"])

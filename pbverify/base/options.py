@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from .source import InputError
 from .verdicts import SearchEnding
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 
 @dataclass(frozen=True)
@@ -33,14 +35,14 @@ class Search:
 class Plan(NamedTuple):
     largest_n: int
     rounds: int
-    seconds: float  # a backstop
+    work: float  # in the units of budget.py
 
 
-FOR_A_STEP = Plan(3, 1, 5)
-FOR_A_STATEMENT = Plan(3000, 2, 10)
-FOR_THE_LIBRARY = Plan(100, 0, 120)  # only the stages that give the same report on every machine
-FOR_A_FORMULA = Plan(10_000, 16, 12)
-FOR_NUMBERS = Plan(0, 6, 2.5)
+FOR_A_STEP = Plan(3, 1, 5e6)
+FOR_A_STATEMENT = Plan(3000, 2, 10e6)
+FOR_THE_LIBRARY = Plan(100, 0, 120e6)  # only the stages that give the same report on every machine
+FOR_A_FORMULA = Plan(10_000, 16, 12e6)
+FOR_NUMBERS = Plan(0, 6, 2.5e6)
 
 
 @dataclass(frozen=True)

@@ -11,3 +11,5 @@ TrialOutcome = Literal["held", "failed", "missed", "untested"]
 CoverageKind = Literal["exact", "lower-bound", "simulated"]
 SearchEnding = Literal["witness", "plan", "clock", "interrupt"]
 FaultKind = Literal["unsafe", "nan", "exception", "hang", "mutates", "loose"]  # the gravest first
+# On the library's index: it is right; it is wrong; or the library has been edited, and its new index is cached or not.
+IndexVerdict = Literal["confirmed", "wrong", "cached", "outdated"]

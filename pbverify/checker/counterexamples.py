@@ -1,4 +1,4 @@
-"""Asks the search for counterexamples to statements and to steps."""
+"""Weighs a given counterexample, and asks the search for those of statements and of steps."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ..base.budget import note_clock_stop
 from ..base.options import FOR_A_STEP, Plan, Search, Searched
 from ..base.source import InputError, Source, Span, source_from_text
 from ..kernel.errors import KernelError
@@ -14,9 +15,10 @@ from ..language.printers.text import Printer
 from ..language.scope import Claim, Scope
 from ..language.syntax.blocks import group
 from ..language.syntax.parser import parse_lines
-from ..language.worlds import witness_for
+from ..language.worlds import Witness, witness_for
 from ..logic.formulas import Assumed, Fixed, Premise, close, in_order
 from ..worlds.witnesses import Counterexample, NotACounterexample, confirm
+from .results import Problem, Result
 
 if TYPE_CHECKING:
     from ..search.findings import Finding
@@ -53,8 +55,28 @@ def falsify(goal: Term, hypotheses: Sequence[Term], scope: Scope, search: Search
     found, searched = refute(step, replace(search, budget=None), FOR_A_STEP)
     if searched.stopped_by == "interrupt":
         raise KeyboardInterrupt
+    if searched.stopped_by == "clock":
+        note_clock_stop("the search for a counterexample was stopped by the clock")
     if found is None:
         return None
     inner = found.failures[0].values if found.failures and not found.failure_probability else {}
     mentioned = [x.name for x in in_order(conclusion.free)]
     return {name: value for name, value in found.values.items() if name in (*mentioned, "coins")} | inner
+
+
+def weigh(result: Result, witness: Witness, quietly: bool = False) -> Result:
+    """The result, once the witness has been evaluated."""
+
+    def with_problem(message: str) -> Result:
+        return replace(result, problems=(*result.problems, Problem.at(witness.span, "witness", message)))
+
+    try:
+        counterexample = confirm(witness)
+    except NotACounterexample as why:
+        return result if quietly else with_problem(f"this is no counterexample: {why}")
+    if result.statement == "proved":
+        fault = with_problem(
+            "the kernel proves this and the evaluator refutes it: one of them is wrong. Please report it"
+        )
+        return replace(fault, statement="undecided")
+    return replace(result, statement="refuted", witness=result.witness or counterexample)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..base.options import Searched
 from ..base.source import Span
 from ..base.verdicts import DerivationVerdict, ProblemCode, StatementVerdict
-from ..prover.closed_forms.stages import Stage
+from ..prover.closed_forms.proposals import Stage
 from ..worlds.witnesses import Counterexample
 from .ledger import Ledger
 
@@ -60,9 +60,15 @@ class Result:
     ledger: Ledger | None = None
     search: Searched | None = None  # the search for a counterexample, if there was one
     latex: str = ""  # the statement as a sentence, with its mathematics between `$` or `$$`
+    widened: bool = False  # it was read with further `given`s, whose conditions bear on it
 
     def _repr_latex_(self) -> str:
         return f"{self.name} ({self.statement}). {self.latex}"
+
+    @property
+    def holds(self) -> bool:
+        """Whether it is proved, perhaps from the user's own assumptions."""
+        return self.statement in ("proved", "conditional")
 
     @property
     def as_expected(self) -> bool:

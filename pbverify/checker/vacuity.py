@@ -1,32 +1,50 @@
-"""Looks for a contradiction among the hypotheses of a theorem that holds."""
+"""Looks for a contradiction among the hypotheses of a claim that holds."""
 
 from __future__ import annotations
 
 import random
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 
-from ..base.options import Search
-from ..base.source import source_from_text
-from ..base.watchdog import TimeIsUp, within
+from ..base.budget import WORK_PER_SECOND, Budget
+from ..base.options import FOR_A_STEP, Search
 from ..kernel import symbols as s
 from ..kernel.errors import KernelError
 from ..language.scope import Claim
-from ..language.syntax.blocks import Proof, group
-from ..language.syntax.parser import parse_lines
+from ..language.syntax.one_line import proof_from
 from ..logic.formulas import Assumed, Fixed, Premise, as_confidence, close, open_binder, strip
 from ..numerics.arithmetic import Undefined
 from ..search.random.generator import generate
 from ..worlds.evaluate import Exhausted
-from .session import Session
+from .counterexamples import refute
+from .run import Run
 
-WARNING = "the assumptions contradict each other, so anything follows from them and the result is vacuous"
-_SECONDS, _WORLDS = 1.5, 4
+_CONTRADICTORY = "the assumptions contradict each other, so anything follows from them and the result is vacuous"
+_UNMET = "no values were found that meet the assumptions, so this may hold only for want of cases"
+_WORK, _WORLDS = 2 * WORK_PER_SECOND, 4
 
 
-def is_vacuous(session: Session, claim: Claim) -> bool:
-    """True only if the kernel derives `false` from its hypotheses, with those inside its conclusion and its event."""
+def vacuity_warnings(run: Run, claim: Claim, thorough: bool = False) -> list[str]:
+    """The hypotheses inside its conclusion and its event count too. A contradiction is one that the kernel derives.
+
+    If `thorough`, values that meet them are searched for, and it is a warning that there seem to be none.
+    """
+    absurd = _absurd(claim)
+    if absurd is None:
+        return []
+    with Budget() as watched:
+        if _is_easily_met(absurd) or (thorough and refute(absurd, Search(), FOR_A_STEP)[0]):
+            return []
+        with suppress(KernelError):
+            if run.attempt(replace(absurd, proof=proof_from(["proof", "qed"])), Budget(_WORK)).statement == "proved":
+                return [_CONTRADICTORY]
+    if thorough:
+        return [_UNMET]
+    return [f"the test for contradictory assumptions is unfinished: {cause}" for cause in watched.clock_stops[:1]]
+
+
+def _absurd(claim: Claim) -> Claim | None:
+    """That `false` follows from its hypotheses. None if it has none, or says just that."""
     premises, core = strip(claim.conclusion)
     if confidence := as_confidence(core):
         sample, event = open_binder(confidence.event)
@@ -34,25 +52,15 @@ def is_vacuous(session: Session, claim: Claim) -> bool:
         premises += [Fixed(sample), *inner] if inner else []
     everything: tuple[Premise, ...] = (*claim.premises, *premises)
     if core == s.FALSE or not any(isinstance(premise, Assumed) for premise in everything):
-        return False
-    absurd = replace(claim, premises=everything, conclusion=s.FALSE, statement=close(everything, s.FALSE), kind="lemma")
-    absurd = replace(absurd, shipped=False, routine=False, lines=(), widened=None)
-    with suppress(Undefined, Exhausted, TimeIsUp, KernelError):  # values that meet them spare the attempt
-        draw = random.Random(0).choice
-        if within(_SECONDS, lambda: any(generate(draw, absurd).meets_hypotheses for _ in range(_WORLDS))):
-            return False
-    options = session.search, session.deadline
-    session.search, session.deadline = Search(budget=0), session.clock() + _SECONDS
-    try:
-        with suppress(TimeIsUp, KernelError):
-            attempt = replace(absurd, proof=_proof())
-            result = within(2 * _SECONDS, lambda: session.result(attempt, plan=None), session.users_clock)
-            return result.statement == "proved"
-        return False
-    finally:
-        session.search, session.deadline = options
+        return None
+    statement = close(everything, s.FALSE)
+    return Claim(
+        claim.name, "lemma", everything, s.FALSE, statement, claim.scope, claim.span, defined_by=claim.defined_by
+    )
 
 
-@cache
-def _proof() -> Proof | None:
-    return group(parse_lines(source_from_text("lemma absurd\nfalse\nproof\nqed", "assumptions")))[0].proof
+def _is_easily_met(absurd: Claim) -> bool:
+    draw = random.Random(0).choice
+    with Budget(_WORK), suppress(Undefined, Exhausted, KernelError):
+        return any(generate(draw, absurd).meets_hypotheses for _ in range(_WORLDS))
+    return False

@@ -6,14 +6,15 @@ tables.py    those that read a table
 group.py     what goes wrong outside any one command
 output.py    answers, errors and progress
 text/        each kind of answer as text
+signals.py   how it ends on a signal
 """
 
 import gc
 import os
 import sys
 
-from ..base.allocator import keep_freed_memory
-from .commands import app
+from ..base.interpreter import own_the_process
+from .signals import ending_on_signals
 
 
 def main() -> None:
@@ -22,9 +23,11 @@ def main() -> None:
     if sys.stdout is None:
         print("error: cannot write the output: it is closed", file=sys.stderr)
         sys.exit(2)
-    gc.disable()
-    keep_freed_memory()
-    try:
-        app(prog_name="pbverify")
-    finally:
-        gc.freeze()  # or the interpreter spends seconds freeing terms one by one, just before it exits
+    with ending_on_signals():
+        own_the_process()
+        try:
+            from .commands import app
+
+            app(prog_name="pbverify")
+        finally:
+            gc.freeze()  # or the interpreter spends seconds freeing terms one by one, just before it exits

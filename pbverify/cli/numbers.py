@@ -9,6 +9,7 @@ import pbverify
 
 from ..base.source import InputError
 from .output import AsJson, finish, refusing_bad_input, settings, showing_a_bar, showing_progress
+from .signals import end_at_once
 
 app = typer.Typer()
 
@@ -29,6 +30,7 @@ def value(
     from ..values.registry import function
     from .text import values
 
+    end_at_once()
     with refusing_bad_input(as_json):
         if listing:
             found = [function(name)] if name else pbverify.list_values()

@@ -17,6 +17,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import IO, Any, NoReturn
 
+from ..base.processes import Child
 from ..base.source import InputError
 from .call import Caller
 
@@ -34,7 +35,7 @@ class Program:
 
     def __init__(self, command: Sequence[str], option: str = "--command") -> None:
         self._command, self._option = command, option
-        self._process: subprocess.Popen[bytes] | None = None
+        self._child: Child | None = None
         self._has_answered = False
 
     @classmethod
@@ -47,19 +48,18 @@ class Program:
             raise InputError("this is empty", "--command")
         return cls(words)
 
-    def start(self) -> subprocess.Popen[bytes]:
-        return self._process or self._start()
+    def start(self) -> Child:
+        return self._child or self._start()
 
     def ask(self, request: dict[str, Any], seconds: float) -> Reply:
-        pipe = self.start().stdin
-        assert pipe
+        pipe = self.start().input
         with suppress(OSError):  # if it has ended, the reader says so
             pipe.write(json.dumps(self._spelled(request)).encode() + b"\n")
             pipe.flush()
         reply = self._receive(
             seconds if self._has_answered else min(seconds * _FIRST_CALL, seconds + _SECONDS_TO_START)
         )
-        self._has_answered |= self._process is not None
+        self._has_answered |= self._child is not None
         return self._picked(reply, request)
 
     def _picked(self, reply: Reply, request: dict[str, Any]) -> Reply:
@@ -73,14 +73,10 @@ class Program:
             }
 
     def close(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            with suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
-            process.wait()
-            for stream in (process.stdin, self._errors):
-                with suppress(OSError):
-                    stream.close()  # type: ignore[union-attr]
+        child, self._child = self._child, None
+        if child:
+            child.end()
+            self._errors.close()
 
     def _spelled(self, request: dict[str, Any]) -> dict[str, Any]:
         """JSON has no infinity and no NaN, so those go as strings."""
@@ -98,22 +94,16 @@ class Program:
             **dict(zip(request["names"], args, strict=True)),
         }
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _start(self) -> Child:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         try:
-            self._process = subprocess.Popen(
-                self._command,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=self._errors,
-                start_new_session=True,
-            )
+            self._child = Child(self._command, stderr=self._errors)
         except OSError as error:
             self._errors.close()
             raise InputError(f"cannot run `{self._command[0]}`: {error.strerror}", self._option) from None
         self._lines: queue.Queue[bytes] = queue.Queue()
-        threading.Thread(target=_read_lines, args=(self._process.stdout, self._lines), daemon=True).start()
-        return self._process
+        threading.Thread(target=_read_lines, args=(self._child.output, self._lines), daemon=True).start()
+        return self._child
 
     def _receive(self, seconds: float) -> Reply:
         try:
@@ -128,12 +118,12 @@ class Program:
         return {"error": cause}
 
     def _end(self) -> str:
-        assert self._process
+        assert self._child
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(1)
+            self._child.process.wait(1)
         self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - 2000))
         last = self._errors.read().decode(errors="replace").strip().splitlines()[-1:]
-        return ": ".join([f"the process ended with status {self._process.returncode}", *last])
+        return ": ".join([f"the process ended with status {self._child.process.returncode}", *last])
 
 
 class PythonChild(Program):
@@ -156,7 +146,7 @@ class PythonChild(Program):
     def _picked(self, reply: Reply, request: dict[str, Any]) -> Reply:
         return reply
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _start(self) -> Child:
         process, greeting = super()._start(), self._receive(_SECONDS_TO_IMPORT)
         if "value" not in greeting:
             cause = greeting.get("error") or greeting["hang"]

@@ -1,7 +1,8 @@
 """The Arb oracle: strict inequalities between closed terms."""
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
+from ..numerics.precision import Precision
 from .errors import KernelError, Undecided
 from .symbols import ADD, DIV, EXP, LOG, LT, MUL, NAT_ADD, NAT_MUL, NEG, POWER, SQRT, SUB, TO_REAL
 from .terms import Kind, Term
@@ -13,7 +14,7 @@ def require_less(comparison: Term) -> None:
     if comparison.head is not LT:
         raise KernelError("an enclosure can only show a strict inequality")
     for bits in PRECISIONS:
-        with ctx.workprec(bits):
+        with Precision(bits):
             # Arb says yes only if every point of one ball is below every point of the other.
             if enclose(comparison.args[0]) < enclose(comparison.args[1]):
                 return

@@ -190,13 +190,11 @@ def ring(left: Term, right: Term) -> Theorem:
     return _derive(EQ(left, right))
 
 
-def arithmetic(
-    premises: Sequence[Theorem], goal: Term, method: solver.Method = "linear", seconds: float | None = None
-) -> Theorem:
+def arithmetic(premises: Sequence[Theorem], goal: Term, method: solver.Method = "linear") -> Theorem:
     """Γi ⊢ pi  ⟹  Γ1, …, Γn ⊢ q,  where Z3 finds `p1 and … and pn and not q` unsatisfiable"""
     premises = tuple(premises)
     theorem = _derive(goal, premises)
-    solver.require_entailment([premise.conclusion for premise in premises], goal, method, seconds)
+    solver.require_entailment([premise.conclusion for premise in premises], goal, method)
     return theorem
 
 

@@ -4,11 +4,13 @@ Z3 sees propositional logic and real polynomials. Everything else, binders inclu
 by its typed term. A value of another type is a real too: the finitely many in one problem can be numbered.
 """
 
+import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
-from functools import cache, lru_cache
-from typing import Literal
+from functools import lru_cache
+from typing import Any, Literal
 
 from .errors import OutOfTime, Satisfiable, Undecided
 from .polynomial import Monomial, expand
@@ -19,20 +21,27 @@ from .types import BOOL, NAT
 # "linear" forgets that a product is a product. The other two are Z3's two engines for polynomials.
 Method = Literal["linear", "incremental", "nlsat"]
 
-RESOURCE_LIMITS: dict[Method, int] = {"linear": 2_000_000, "incremental": 60_000, "nlsat": 400_000}
-CLOCK_SECONDS = 10  # a backstop: the resource count alone does not bound the time
+# Each method is some tries, each with a limit on Z3's own count. On a satisfiable problem the incremental engine can
+# wander among ever longer rationals, which it hardly counts. nlsat settles those at once, so it has a turn first.
+TRIES: dict[Method, list[tuple[Method, int]]] = {
+    "linear": [("linear", 2_000_000)],
+    "incremental": [("incremental", 4_000), ("nlsat", 100_000), ("incremental", 60_000)],
+    "nlsat": [("nlsat", 400_000)],
+}
+CLOCK_SECONDS = 10  # of processor time. A backstop, since the resource count alone does not bound the time
 MAX_SCRIPT_LENGTH = 500_000
 
 _OPERATORS = {NOT: "not", AND: "and", OR: "or", IMPLIES: "=>", EQ: "=", LE: "<=", LT: "<", IF: "ite"}
 _CONSTANTS = {TRUE: "true", FALSE: "false"}
 
 
-def require_entailment(premises: Sequence[Term], goal: Term, method: Method, seconds: float | None = None) -> None:
+def require_entailment(premises: Sequence[Term], goal: Term, method: Method) -> None:
     problem = _Problem(linear=method == "linear")
     for formula in [*premises, NOT(goal)]:
         problem.require(problem.translate(formula))
     script = "\n".join(problem.lines)
-    answer = _solve(script, method, seconds or CLOCK_SECONDS) if len(script) <= MAX_SCRIPT_LENGTH else "unknown"
+    answers = (_solve(script, *each) for each in TRIES[method] if len(script) <= MAX_SCRIPT_LENGTH)
+    answer = next((answer for answer in answers if answer != "unknown"), "unknown")
     if answer != "unsat":
         raise (Satisfiable if answer == "sat" else Undecided)("arithmetic does not confirm the claim")
 
@@ -88,24 +97,47 @@ class _Problem:
         return name
 
 
-@cache
-def _linear_context() -> object:
-    import z3
-
-    return z3.Context()
+_idle_contexts: list[Any] = []  # for linear problems. Whoever takes one is its only user, as Z3 demands
 
 
 @lru_cache(maxsize=20_000)
-def _solve(script: str, method: Method, seconds: float) -> str:
+def _solve(script: str, method: Method, limit: int) -> str:
     import z3
 
     # A fresh context keeps a search for polynomials independent of earlier problems. A linear one is decided anyway.
-    context = _linear_context() if method == "linear" else z3.Context()
+    try:
+        context = _idle_contexts.pop() if method == "linear" else z3.Context()
+    except IndexError:
+        context = z3.Context()
     engine = z3.Tactic("qfnra-nlsat", context).solver() if method == "nlsat" else z3.SimpleSolver(ctx=context)
-    engine.set(rlimit=RESOURCE_LIMITS[method], timeout=max(1, int(1000 * seconds)), ctrl_c=False)
+    engine.set(rlimit=limit, ctrl_c=False)
     engine.from_string(script)
-    start = time.monotonic()
-    answer = engine.check()
-    if answer == z3.unknown and time.monotonic() - start >= 0.9 * seconds:
-        raise OutOfTime(f"Z3 was stopped by the clock after {seconds} s")
-    return str(answer)
+    answer = _check(engine)
+    del engine  # before another thread can have its context
+    if method == "linear":
+        _idle_contexts.append(context)
+    return answer
+
+
+def _check(engine: Any) -> str:
+    """Z3 works in a thread of its own, so that this one can hear Ctrl-C and watch the clock."""
+    answers, done = ["unknown"], threading.Event()
+
+    def work(solver: Any) -> None:
+        with suppress(Exception):  # out of memory, or interrupted
+            answers.append(str(solver.check()))
+        done.set()
+
+    thread = threading.Thread(target=work, args=[engine], daemon=True)
+    started, used = time.monotonic(), time.process_time()
+    try:
+        thread.start()
+        while not done.wait(0.25):
+            if min(time.monotonic() - started, time.process_time() - used) > CLOCK_SECONDS:
+                raise OutOfTime(f"Z3 was stopped by the clock after {CLOCK_SECONDS} s of processor time")
+    except BaseException:
+        engine.ctx.interrupt()
+        done.wait(0.5)
+        raise
+    thread.join()
+    return answers[-1]

@@ -9,7 +9,11 @@ declarations.py  types, givens, definitions and claims
 worlds.py        the `example` and the `witness`
 doubts.py        where a reader could take a statement to say something else
 hiding.py        what a user's file hides of the library
-library.py       where the shipped library is
+library.py       the shipped library, which all runs share
 loader.py        finds, reads and elaborates files, each once
 printers/        terms to text and to LaTeX
+module.py        a file, once it has been read
+index.py         the file that holds it ready
+indexer.py       makes that file
+stored.py        modules and claims from that file
 """

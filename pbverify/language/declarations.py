@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import reduce
 from typing import get_args
 
@@ -16,20 +16,9 @@ from ..kernel.types import BOOL, type_variable
 from ..logic.formulas import Assumed, Defined, Fixed, Premise, close, formulas_of, in_order, variables_of
 from .conversions import as_real
 from .elaborate import elaborate, elaborate_abbreviation, elaborate_binders, elaborate_let
-from .scope import PRIMITIVE_SCOPE, Claim, Scope, suggestion
+from .scope import PRIMITIVE_SCOPE, Claim, DefinitionSite, Scope, suggestion
 from .syntax.blocks import Block
 from .syntax.parser import Node
-
-
-@dataclass(frozen=True, eq=False)
-class DefinitionSite:
-    """A definition, and what is needed to check the domain that it states."""
-
-    symbol: Defined
-    scope: Scope
-    span: Span
-    defined_by: Node | None
-    shipped: bool
 
 
 def declare_types(line: Node) -> Scope:
@@ -129,6 +118,17 @@ def declare_claim(block: Block, scope: Scope, shipped: bool) -> Claim:
     needed = _needed_givens([conclusion, *formulas_of(premises)], scope)
     wider = needed if shipped else _bearing_on(needed, scope)
     return replace(_standing(bare, needed), widened=_standing(bare, wider) if wider != needed else None)
+
+
+def claim_from_terms(
+    name: str, variables: Sequence[Term], lines: Sequence[tuple[Term, Span]], scope: Scope, doubts: Sequence[str] = ()
+) -> Claim:
+    """For all values of the variables, the last of the lines follows from the others. Each has its place in a text."""
+    *hypotheses, (conclusion, span) = lines
+    premises: tuple[Premise, ...] = (*map(Fixed, variables), *[Assumed(formula) for formula, _ in hypotheses])
+    scope = scope.bind_variables(variables)
+    bare = Claim(name, "theorem", premises, conclusion, conclusion, scope, span, lines=(*lines,), doubts=(*doubts,))
+    return _standing(bare, _needed_givens([formula for formula, _ in lines], scope))
 
 
 def _all_of(formulas: list[Term]) -> Term:

@@ -15,7 +15,7 @@ from .scope import ALWAYS_KNOWN, Meaning, Scope
 from .syntax.parser import Node
 
 if TYPE_CHECKING:
-    from .loader import Module
+    from .module import Module
 
 Doubted = dict[Term | Symbol, str]
 
@@ -80,7 +80,7 @@ def _library_names(modules: Sequence[Module]) -> set[str]:
 def _is_library(module: Module) -> bool:
     """A copy counts, as in a clone that is checked with an installed pbverify."""
     original = _namesake(module)
-    return module.shipped or bool(original and module.source and _text(original) == module.source.text)
+    return module.shipped or bool(original and _text(original) == module.source.text)
 
 
 def _hidden_file(module: Module) -> Path | None:

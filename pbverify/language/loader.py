@@ -3,73 +3,24 @@
 from __future__ import annotations
 
 import os
-import re
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Sequence
 from pathlib import Path
 
+from ..base.interpreter import room_for_terms
 from ..base.source import InputError, Source, Span, read_source, source_from_text
 from ..kernel.errors import KernelError
 from ..kernel.terms import Symbol
 from ..kernel.types import NAT, REAL, Type
 from ..logic.formulas import Defined, own_types
 from . import hiding
-from .declarations import (
-    DefinitionSite,
-    declare_claim,
-    declare_definition,
-    declare_givens,
-    declare_types,
-    declare_usual_types,
-)
+from .declarations import declare_claim, declare_definition, declare_givens, declare_types, declare_usual_types
 from .elaborate import UnknownName
-from .library import LIBRARY, library_files
-from .scope import PRIMITIVE_SCOPE, Claim, Scope, near_names, suggestion
+from .library import Library, library_files, shared_library
+from .module import AXIOMS, LIBRARY, PRELUDE, Module, in_order_of_use
+from .scope import DefinitionSite, near_names, suggestion
 from .syntax.blocks import Block, group
 from .syntax.parser import Node, parse_lines
-from .worlds import Example, Witness, declare_example, declare_witness
-
-_FOUNDATIONS = LIBRARY / "foundations"
-AXIOMS = _FOUNDATIONS / "axioms.proof"
-_PRELUDE = _FOUNDATIONS / "prelude.proof"
-_PROOF = re.compile(r"^proof$.*?^qed$", re.MULTILINE | re.DOTALL)
-
-
-@contextmanager
-def deep_recursion() -> Iterator[None]:
-    """Room to walk the deepest term that the kernel allows."""
-    before = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(before, 8000))
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(before)
-
-
-@dataclass(eq=False)
-class Module:
-    name: str  # as shown to the user
-    path: Path | None
-    source: Source | None = None
-    uses: list[Module] = field(default_factory=list)  # direct and indirect, each after those that it uses
-    exports: Scope = field(default_factory=Scope)
-    scope: Scope = PRIMITIVE_SCOPE
-    definitions: list[DefinitionSite] = field(default_factory=list)
-    claims: list[Claim] = field(default_factory=list)
-    examples: list[Example] = field(default_factory=list)
-    witnesses: list[Witness] = field(default_factory=list)
-
-    @property
-    def shipped(self) -> bool:
-        return self.path is not None and self.path.is_relative_to(LIBRARY)
-
-
-@cache
-def _axioms_text() -> str:
-    return read_source(AXIOMS, AXIOMS.name).text
+from .worlds import declare_example, declare_witness
 
 
 def proof_files(paths: Sequence[str | os.PathLike[str]]) -> list[Path]:
@@ -98,47 +49,44 @@ def path_from(folder: Path, file: Path) -> str:
 
 
 class Loader:
-    def __init__(self, statements_only: bool = False) -> None:
-        """With `statements_only`, the library's proofs are passed over unparsed, which halves the time."""
-        self._statements_only = statements_only
-        self.definitions: dict[Defined, DefinitionSite] = {}
+    """Holds the user's files. Those of the library it asks the `Library` for."""
+
+    def __init__(self, library: Library | None = None) -> None:
+        self._library = library or shared_library()
+        self._sites: dict[Defined, DefinitionSite] = {}
         self._modules: dict[Path, Module] = {}
         self._loading: list[Path] = []
 
     def load(self, path: Path) -> Module:
         # A clone's copy of the axioms is the installed file, as long as its text is the same.
-        is_copy = path.name == AXIOMS.name and read_source(path, str(path)).text == _axioms_text()
-        path = AXIOMS if is_copy else path
-        resolved = path.resolve()
+        is_copy = path.name == AXIOMS.name and read_source(path, str(path)).text == self._library.source(AXIOMS).text
+        resolved = AXIOMS if is_copy else path.resolve()
+        if resolved.is_relative_to(LIBRARY):
+            return self._library.module(resolved, lambda own: self._read(self._library.source(own), own, own.parent))
         if resolved not in self._modules:
-            shipped = resolved.is_relative_to(LIBRARY)
-            name = resolved.relative_to(LIBRARY.parent).as_posix() if shipped else str(path)
-            self._loading.append(resolved)
-            try:
-                source = read_source(path, name)
-                if shipped and self._statements_only:
-                    source = Source(name, _PROOF.sub(lambda proof: "\n" * proof[0].count("\n"), source.text))
-                self._modules[resolved] = self._elaborate(source, resolved, path.parent)
-            finally:
-                self._loading.pop()
+            self._modules[resolved] = self._read(read_source(path, str(path)), resolved, path.parent)
         return self._modules[resolved]
+
+    def _read(self, source: Source, path: Path, folder: Path) -> Module:
+        self._loading.append(path)
+        try:
+            return self._elaborate(source, path, folder)
+        finally:
+            self._loading.pop()
 
     def load_text(self, text: str, name: str = "<text>", folder: Path | None = None) -> Module:
         """A file given as a string. Without a `folder` to stand in, it can `use` only the library."""
         return self._elaborate(source_from_text(text, name), None, folder)
 
     def prelude(self) -> Module:
-        return self.load(_PRELUDE)
+        return self.load(PRELUDE)
 
     def load_all(self, paths: Sequence[str | os.PathLike[str]] = ()) -> list[Module]:
         """The modules at `paths` (by default the library), each after those of them that it uses."""
-        wanted = [self.load(path) for path in proof_files(paths or [LIBRARY])]
-        in_order = dict.fromkeys(used for module in wanted for used in [*module.uses, module])
-        return [module for module in in_order if module in wanted]
+        return in_order_of_use([self.load(path) for path in proof_files(paths)]) if paths else self._library.modules()
 
-    def forget_user_files(self) -> None:
-        self._modules = {path: module for path, module in self._modules.items() if module.shipped}
-        self.definitions = {site.symbol: site for module in self._modules.values() for site in module.definitions}
+    def site_of(self, symbol: Defined) -> DefinitionSite:
+        return self._sites.get(symbol) or self._library.site_of(symbol)
 
     def where_is(self, name: str, roughly: bool = False) -> str:
         """Advice for a name that is in the library but not in scope, or `roughly` for one that is near such a name."""
@@ -151,13 +99,13 @@ class Loader:
         return f"; it is in the library: add `use {homes[name]}`" if name in homes else ""
 
     def _elaborate(self, source: Source, path: Path | None, folder: Path | None) -> Module:
-        module = Module(source.name, path, source)
-        with deep_recursion():
+        module = Module(source, path)
+        with room_for_terms():
             blocks = group(parse_lines(source))
             if not blocks:
                 raise InputError("this file declares nothing", Span(source, 0, 0))
-            if path is None or path.parent != _FOUNDATIONS:
-                self._import(module, self.prelude())
+            if not module.is_core:
+                module.add(self.prelude())
             for block in blocks:
                 try:
                     self._declare(module, block, folder)
@@ -171,13 +119,6 @@ class Loader:
         if not module.shipped:
             hiding.mark_definitions(module)
         return module
-
-    def _import(self, module: Module, used: Module) -> None:
-        for new in [*used.uses, used]:
-            if new not in module.uses:
-                module.uses.append(new)
-                module.scope = module.scope.merged(new.exports)
-        module.scope = module.scope.merged(module.exports)
 
     def _resolve(self, node: Node, module: Module, folder: Path | None) -> Path:
         name = "/".join(part.value for part in node).removesuffix(".proof")
@@ -203,36 +144,34 @@ class Loader:
 
     def _declare(self, module: Module, block: Block, folder: Path | None) -> None:
         line, scope = block.head, module.scope
-        is_core = module.path is not None and module.path.parent == _FOUNDATIONS
-        new = Scope()
         if line.kind == "use":
             for name in line:
-                self._import(module, used := self.load(self._resolve(name, module, folder)))
+                module.add(used := self.load(self._resolve(name, module, folder)))
                 if not module.shipped:
                     hiding.note_use(module, used, name, self.prelude())
         elif line.kind == "types":
-            new = declare_types(line)
+            module.add(declare_types(line))
         elif line.kind == "throughout":
-            new = declare_usual_types(line, scope)
+            module.add(declare_usual_types(line, scope))
         elif line.kind == "given":
-            new = declare_givens(line, scope)
+            module.add(declare_givens(line, scope))
         elif line.kind == "define":
-            new = self._define(module, block, is_core)
+            module.add(self._define(module, block))
         elif line.kind == "claim":
             claim = declare_claim(block, scope, module.shipped)
             if earlier := module.exports.claims.get(claim.name):
                 raise line[2].error(f"`{claim.name}` is already stated on line {earlier.span.line}")
-            module.claims.append(claim)
-            new = Scope(claims={claim.name: claim}, core_claims={claim.name: claim} if is_core else {})
+            module.add(claim)
         elif line.kind == "example":
             if any(example.name == line.word for example in module.examples):
                 raise line[0].error(f"this file already has an example `{line.word}`")
             module.examples.append(declare_example(block, scope))
+            module.parts.append(module.examples[-1])
         else:
             module.witnesses.append(declare_witness(block, scope))
-        module.exports, module.scope = module.exports.merged(new), module.scope.merged(new)
+            module.parts.append(module.witnesses[-1])
 
-    def _define(self, module: Module, block: Block, is_core: bool) -> Scope:
+    def _define(self, module: Module, block: Block) -> DefinitionSite:
         name = block.head.word
         try:
             site = declare_definition(block, module.scope, module.shipped)
@@ -240,12 +179,11 @@ class Loader:
             if error.name != name:
                 raise
             raise InputError(f"`{name}` is used in its own definition, which cannot be recursive", error.span) from None
-        symbol, earlier = site.symbol, module.exports.names.get(name, ())
-        if not isinstance(earlier, tuple) or any(_signature(other) == _signature(symbol) for other in earlier):
+        earlier = module.exports.names.get(name, ())
+        if not isinstance(earlier, tuple) or any(_signature(other) == _signature(site.symbol) for other in earlier):
             raise block.head[0].error(f"`{name}` is already defined in this file, for arguments of these types")
-        module.definitions.append(site)
-        self.definitions[symbol] = site
-        return Scope(names={name: (*earlier, symbol)}, core_definitions={name: symbol} if is_core else {})
+        self._sites[site.symbol] = site
+        return site
 
 
 def _signature(symbol: Symbol) -> list[Type]:

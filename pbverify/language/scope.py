@@ -5,20 +5,25 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
 
 from ..base.source import Span
 from ..kernel import symbols as s
 from ..kernel.errors import KernelError
 from ..kernel.terms import Symbol, Term
 from ..kernel.types import BOOL, NAT, REAL, Type
-from ..logic.formulas import Defined, Premise, formulas_of, variables_of
+from ..logic.formulas import Defined, Premise, as_confidence, formulas_of, variables_of
 from ..logic.functions import DERIVED, PRIMITIVE
-from .syntax.blocks import Proof
-from .syntax.parser import Node
+
+if TYPE_CHECKING:
+    from .syntax.blocks import Proof
+    from .syntax.parser import Node
 
 # A variable or an abbreviation, or the symbols that share a name.
 Meaning = Term | tuple[Symbol, ...]
 
+_MAPPINGS = ("names", "types", "usual_types", "givens", "claims", "core_definitions", "core_claims", "doubted")
 _PRIMITIVES = [*PRIMITIVE, *DERIVED.values(), s.CEIL, s.FST, s.SND, s.MASS, s.POINT, s.BIND, s.REWEIGHT, s.EXPECT]
 
 
@@ -52,19 +57,14 @@ class Scope:
             raise KernelError(f"`{taken[0]}` already has a meaning in a bound; give the bound variable another name")
         return replace(self, names={**self.names, **new})
 
-    def merged(self, later: Scope) -> Scope:
-        return Scope(
-            {**self.names, **later.names},
-            {**self.types, **later.types},
-            {**self.usual_types, **later.usual_types},
-            {**self.givens, **later.givens},
-            {**self.claims, **later.claims},
-            {**self.core_definitions, **later.core_definitions},
-            {**self.core_claims, **later.core_claims},
-            doubted={**self.doubted, **later.doubted},
-            file_doubts=tuple(dict.fromkeys([*self.file_doubts, *later.file_doubts])),
-            listener=self.listener,
-        )
+    def merged(self, *later: Scope) -> Scope:
+        scopes = (self, *later)
+        mappings: dict[str, Any] = {part: {} for part in _MAPPINGS}
+        for part, mapping in mappings.items():
+            for scope in scopes:
+                mapping.update(getattr(scope, part))
+        doubts = tuple(dict.fromkeys(doubt for scope in scopes for doubt in scope.file_doubts))
+        return Scope(**mappings, file_doubts=doubts, listener=self.listener)
 
     def usual_type(self, name: str) -> Type:
         """`throughout h : H` covers `h1` and `h'` too. Any other name is real."""
@@ -102,6 +102,7 @@ class Claim:
     doubts: tuple[str, ...] = ()  # about how its text was read
     # The same with the other `given`s whose conditions bear on its own. That is what is meant if this is not proved.
     widened: Claim | None = None
+    proved_from: tuple[str, ...] | None = None  # the axioms behind it, if the library's index has it as proved
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.name}>"
@@ -113,6 +114,29 @@ class Claim:
     @property
     def hypotheses(self) -> list[Term]:
         return formulas_of(self.premises)
+
+    @cached_property
+    def subject(self) -> Literal["chance", "reals", "other"]:
+        """The index has this, so that a search of the library unpacks only the claims that could serve it."""
+        if as_confidence(self.conclusion):
+            return "chance"
+        return "reals" if all(parameter.type == REAL for parameter in self.parameters) else "other"
+
+
+@dataclass(frozen=True, eq=False)
+class DefinitionSite:
+    """A definition, and what is needed to check the domain that it states."""
+
+    symbol: Defined
+    scope: Scope
+    span: Span
+    defined_by: Node | None
+    shipped: bool
+    proved_from: tuple[str, ...] | None = None  # as for a claim, of the proof that its domain is enough
+
+
+def place_of(item: Claim | DefinitionSite) -> str:
+    return f"{item.span.source.name}:{item.span.start}"
 
 
 def near_names(name: str, known: Iterable[str]) -> list[str]:

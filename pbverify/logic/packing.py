@@ -1,67 +1,113 @@
-"""Terms as plain data, for another process. Symbols and variables are told apart by identity, which a copy loses."""
+"""Terms as plain data, for another process or for the library's index.
+
+Symbols and variables are told apart by identity, which a copy loses. Those that both sides have already are `shared`
+under a name; the rest are made anew, in their old order. The data is not checked again, so it must come from `pack`.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any
 
 from ..kernel import symbols
-from ..kernel.terms import Kind, Symbol, Term, abstract, apply, number, variable
-from .formulas import Defined, in_order, open_binder
+from ..kernel.terms import Kind, Symbol, Term, subterms, variable
+from ..kernel.types import REAL, Type
+from .formulas import Defined, in_order
 from .functions import DERIVED
 
-Packed = tuple[tuple[tuple[Any, ...], ...], tuple[tuple[int, ...], ...]]  # entries refer to earlier ones by position
+Item = Term | Symbol | Type | None
+Shared = Mapping[str, Term | Symbol]
+Entry = tuple[Any, ...]  # a tag, its own data, and then the positions of its parts among the earlier entries
+Packed = tuple[int, tuple[Entry, ...], tuple[tuple[int, ...], ...]]  # the number of variables; entries; groups
 
-_PRIMITIVES = {name: value for name, value in vars(symbols).items() if isinstance(value, Symbol)}
-_PRIMITIVES |= {"TRUE": symbols.TRUE.head, "FALSE": symbols.FALSE.head}
-_PRIMITIVES |= DERIVED
-_NAMES = {symbol: name for name, symbol in _PRIMITIVES.items()}
+_BUILT_IN = {name: value for name, value in vars(symbols).items() if isinstance(value, Symbol)}
+_BUILT_IN |= {"TRUE": symbols.TRUE.head, "FALSE": symbols.FALSE.head, **DERIVED}
+_KINDS = {"s": Kind.SYMBOL, "a": Kind.APPLY, "l": Kind.LAMBDA}
+_TAGS = {kind: tag for tag, kind in _KINDS.items()}
 
 
-def pack(groups: Sequence[Sequence[Term]]) -> Packed:
-    entries: list[tuple[Any, ...]] = []
-    positions: dict[Term | Symbol | None, int] = {}
+def pack(groups: Iterable[Iterable[Item]], shared: Shared | None = None) -> Packed:
+    names: dict[Item, str] = {item: name for name, item in {**_BUILT_IN, **(shared or {})}.items()}
+    positions: dict[Entry, int] = {}  # by entry, since equal terms may have other names for their bound variables
+    seen: dict[int, tuple[int, Item]] = {}
+    own: dict[Term, None] = {}
 
-    def position(item: Term | Symbol | None) -> int:
-        if item not in positions:
-            entries.append(entry(item))
-            positions[item] = len(entries) - 1
-        return positions[item]
+    def position(item: Item) -> int:
+        if id(item) not in seen:
+            seen[id(item)] = positions.setdefault(entry(item), len(positions)), item
+        return seen[id(item)][0]
 
-    def entry(item: Term | Symbol | None) -> tuple[Any, ...]:
+    def entry(item: Item) -> Entry:
+        if item is None:
+            return ("-",)
+        if isinstance(item, Type):
+            return "t", item.name, item.is_variable, *map(position, item.args)
+        if item in names:
+            return "k", names[item]
         if isinstance(item, Defined):
-            parts = tuple(map(position, [item.body, item.domain, *item.parameters]))
-            return "definition", parts, item.name, item.implicit, item.role
-        if not isinstance(item, Term):
-            return "primitive", (), item and _NAMES[item]
+            parts = map(position, [item.body, item.domain, *item.parameters])
+            return "d", item, item.implicit, item.role, item.hides, *parts
+        assert isinstance(item, Term)
+        type_ = position(item.type)
         if item.kind is Kind.NUMBER:
-            return "number", (), item.head, item.type
+            return "n", item.head.numerator, item.head.denominator, type_
+        if item.kind is Kind.BOUND:
+            return "b", item.head, type_
         if item.kind is Kind.VARIABLE:
-            return "variable", (), item.name, item.type
-        if item.kind is Kind.LAMBDA:
-            return "function", tuple(map(position, open_binder(item)))
-        return "apply", tuple(map(position, [item.head, *item.args] if item.kind is Kind.SYMBOL else item.args))
+            own[item] = None
+            return "v", item, type_
+        head = position(item.head) if item.kind is Kind.SYMBOL else item.name
+        return _TAGS[item.kind], head, type_, *map(position, item.args)
 
-    for free in in_order({free for group in groups for term in group for free in term.free}):
-        position(free)  # so that the copies come in the same order
     listed = tuple(tuple(map(position, group)) for group in groups)
-    return tuple(entries), listed
+    ranks = {found: rank for rank, found in enumerate(in_order(own))}
+
+    def plain(tag: str, *data: Any) -> Entry:
+        if tag == "v":
+            return tag, data[0].name, ranks[data[0]], data[1]
+        return (tag, data[0].name, *data[1:]) if tag == "d" else (tag, *data)
+
+    return len(ranks), tuple(plain(*each) for each in positions), listed
 
 
-@lru_cache(maxsize=16)
-def unpack(packed: Packed) -> list[tuple[Term, ...]]:
+def unpack(packed: Packed, shared: Shared | None = None, first_serial: int | None = None) -> list[list[Any]]:
+    """With a `first_serial`, the variables are the same ones however often and whenever they are unpacked."""
+    count, entries, groups = packed
+    serials = [variable("", REAL).head if first_serial is None else first_serial + rank for rank in range(count)]
     made: list[Any] = []
-    for kind, positions, *data in packed[0]:
-        parts = [made[position] for position in positions]
-        if kind == "definition":
-            made.append(Defined(data[0], parts[2:], parts[0], parts[1], *data[1:]))
-        elif kind == "primitive":
-            made.append(_PRIMITIVES.get(data[0]))
-        elif kind in ("number", "variable"):
-            made.append(number(*data) if kind == "number" else variable(*data))
-        elif kind == "function":
-            made.append(abstract(*parts))
+    for entry in entries:
+        tag = entry[0]
+        if tag in _KINDS:
+            args, type_ = tuple([made[k] for k in entry[3:]]), made[entry[2]]
+            head, name = (made[entry[1]], "") if tag == "s" else (0, entry[1])
+            made.append(Term(_KINDS[tag], head, args, type_, name))
         else:
-            made.append(parts[0](*parts[1:]) if isinstance(parts[0], Symbol) else apply(*parts))
-    return [tuple(made[position] for position in group) for group in packed[1]]
+            made.append(_leaf(entry, made, shared or {}, serials))
+    return [[made[k] for k in group] for group in groups]
+
+
+def _leaf(entry: Entry, made: Sequence[Any], shared: Shared, serials: Sequence[int]) -> Item:
+    match entry:
+        case "k", name:
+            return _BUILT_IN.get(name) or shared[name]
+        case "t", name, is_variable, *parts:
+            return Type(name, tuple(made[k] for k in parts), is_variable)
+        case "b", index, type_:
+            return Term(Kind.BOUND, index, (), made[type_])
+        case "v", name, rank, type_:
+            return variable(name, made[type_], serials[rank])
+        case "n", top, bottom, type_:
+            return Term(Kind.NUMBER, Fraction(top, bottom), (), made[type_])
+        case "d", name, implicit, role, hides, body, domain, *parameters:
+            symbol = Defined(name, [made[k] for k in parameters], made[body], made[domain], implicit, role)
+            symbol.hides = hides
+            return symbol
+    return None
+
+
+def shared_by(terms: Sequence[Term]) -> Shared:
+    """Their variables and definitions, under names that a copy of the terms gives to its own."""
+    parts = [part for term in terms for part in subterms(term)]
+    items = [p if p.kind is Kind.VARIABLE else p.head for p in parts if isinstance(p.head, Defined) or p in p.free]
+    return {str(place): item for place, item in enumerate(dict.fromkeys(items))}

@@ -12,4 +12,5 @@ gaussians.py    KL between diagonal Gaussians
 approximate.py  the inverses and xi again in mpmath, as a cross-check
 rounding.py     floats as small rationals
 minimise.py     where a function of one float is least
+precision.py    Arb's precision, which threads take turns at
 """

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from . import approximate, tails
 from .inverses import lower_inverse, upper_inverse
+from .precision import Precision
 
 Number = Any  # an fmpq, or the system's own inexact type
 
@@ -42,11 +42,9 @@ class Arithmetic:
     def __init__(self, bits: int = 128) -> None:
         self.bits = bits
 
-    @contextmanager
-    def working(self) -> Iterator[None]:
+    def working(self) -> Precision:
         """All computing happens inside this, so that no precision leaks in or out."""
-        with ctx.workprec(self.bits):
-            yield
+        return Precision(self.bits)
 
     def inexact(self, x: Number) -> Number:
         return arb(x) if type(x) is fmpq else x

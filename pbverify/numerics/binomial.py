@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from flint import ctx
-
 from .arithmetic import rational
 from .decimals import bounds_of
+from .precision import Precision
 from .tails import tail_inverse
 
 
@@ -19,5 +18,5 @@ def interval(successes: int, trials: int, risk: Fraction) -> tuple[Fraction, Fra
 def _lowest(successes: int, trials: int, risk: Fraction) -> Fraction:
     if not successes:
         return Fraction(0)
-    with ctx.workprec(48):
+    with Precision(48):
         return max(bounds_of(tail_inverse(trials - successes, trials, rational(risk))[1]).lower, Fraction(0))

@@ -7,10 +7,11 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decima
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 from .arithmetic import Number, Undefined, fraction
 from .enclosures import bits_for
+from .precision import Precision
 
 _MAX_BINARY_EXPONENT = 1_000_000
 _HUGE = Fraction(10**300)
@@ -71,7 +72,7 @@ def as_decimal(end: fmpq | arb, digits: int, up: bool) -> str:
     if end < 0:
         return "-" + as_decimal(-end if isinstance(end, fmpq) else end.neg(exact=True), digits, not up)
     _, exponent = arb(end).mid().man_exp()
-    with ctx.workprec(bits_for(digits) + 64 + 2 * exponent.bit_length()):
+    with Precision(bits_for(digits) + 64 + 2 * exponent.bit_length()):
         # Never above the true power of ten, so the scaled number has at least `digits` digits.
         power = int((arb(end).log() / arb.const_log10()).lower().floor().unique_fmpz() or 0) - digits + 1
         if type(end) is arb and abs(exponent) > 100_000:

@@ -10,9 +10,10 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from .arithmetic import Arithmetic, Number, TooCloseToCall, Undefined
+from .precision import Precision
 
 GUARD_DIGITS = 2  # printed beyond those asked for, so that rounding outward keeps the width within them
 _MOST_SPARE_BITS = 2**17
@@ -55,18 +56,14 @@ def ends_of(x: Number, digits: int, least: Number = -math.inf, most: Number = ma
     """The number is known to lie between `least` and `most`."""
     if type(x) is not arb:
         return Ends(*[arb(x) if type(x) is float else x] * 2)
-    before = ctx.prec  # `workprec` would double the time
-    ctx.prec = bits_for(digits) + 16
-    try:
+    with Precision(bits_for(digits) + 16):
         lower, upper = x.lower(), x.upper()
-    finally:
-        ctx.prec = before
     return Ends(arb(least) if lower < least else lower, arb(most) if upper > most else upper)
 
 
 def as_float(end: fmpq | arb, up: bool) -> float:
     """The nearest float64 on that side."""
-    with ctx.workprec(128):
+    with Precision(128):
         guess = float(arb(end))
     if type(end) is arb or math.isinf(guess):
         is_past = end > arb(guess) if up else end < arb(guess)

@@ -14,6 +14,8 @@ from math import exp, expm1, frexp, log1p, sqrt
 
 from flint import arb, ctx, fmpq
 
+from .precision import Precision
+
 Exact = fmpq | arb  # if a ball, one of radius 0
 
 _MOST_EXTRA_BITS = 200_000
@@ -35,15 +37,11 @@ def quick_upper_inverse(q: float, c: float, bits: int) -> arb | None:
     if not (1e-30 < q < 1 and 1e-13 < c < 30 * (1 - q)):
         return None
     t = _float_root(1 - q, q, c)
-    before = ctx.prec
-    ctx.prec = bits + 16 + frexp(t / c)[1]
-    try:
+    with Precision(bits + 16 + frexp(t / c)[1]):
         tails = arb(q)
         minus_heads = tails - 1
         root = _root(minus_heads, tails, arb(c), arb(-t), arb(0, (1, min(frexp(t)[1], 0) - bits // 2 - 3)))
         return None if root is None else tails + minus_heads * root.expm1()
-    finally:
-        ctx.prec = before
 
 
 def _inverse(q: Exact, c: Exact, is_upper: bool) -> arb:
@@ -63,7 +61,7 @@ def _inverse(q: Exact, c: Exact, is_upper: bool) -> arb:
     # The two terms of g cancel down to c, and exp(-t) needs t to a fixed number of places.
     extra = max(_magnitude(start / least), 0) + max(size, 0) + 16
     if extra <= _MOST_EXTRA_BITS and not (is_upper and least > bits):
-        with ctx.workprec(bits + extra):
+        with Precision(bits + extra):
             a, b = masses()
             blur = arb(0, (1, min(size, 0) - bits // 2 - 6))
             root = -arb(c) if b.is_zero() else _root(-a, b, arb(c), -start.mid(), blur)

@@ -6,6 +6,7 @@ from flint import arb, ctx, fmpq
 
 from .bells import bell_integral, is_sharp
 from .inverses import lower_inverse, upper_inverse
+from .precision import Precision
 
 _MOST_STEPS = 60
 
@@ -18,7 +19,7 @@ def tail_inverse(k: int, n: int, delta: fmpq, log_factor: int = 0) -> tuple[arb,
     if 2 * delta > 1 and not log_factor:  # then n - k - 1 or fewer failures have probability 1 - delta
         return tail_inverse(n - k - 1, n, 1 - delta)[::-1]
     bits = ctx.prec
-    with ctx.workprec(bits + n.bit_length() + 48):
+    with Precision(bits + n.bit_length() + 48):
         log_delta = arb(delta).log() - log_factor
         constant = arb(n + 1).lgamma() - arb(k + 1).lgamma() - arb(n - k + 1).lgamma() - log_delta
 
@@ -45,7 +46,7 @@ def tail_inverse(k: int, n: int, delta: fmpq, log_factor: int = 0) -> tuple[arb,
 def xi(n: int) -> arb:
     """xi(n) is the sum over j of n!/((n - j)! n^j), and is n times the integral of (1 + v)^n exp(-n*v)."""
     bits = ctx.prec
-    with ctx.workprec(bits + n.bit_length() + 16):
+    with Precision(bits + n.bit_length() + 16):
         if is_sharp([(n, arb(1))]):
             return n * bell_integral(arb(0), [(n, arb(1))], bits)
         total = term = arb(1)

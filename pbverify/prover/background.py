@@ -8,8 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from flint import ctx
-
 from ..kernel import rules
 from ..kernel import symbols as s
 from ..kernel.enclosure import enclose
@@ -23,6 +21,7 @@ from ..logic.functions import PRIMITIVE
 from ..logic.known import Lemma
 from ..logic.polynomials import from_polynomial
 from ..logic.shapes import as_natural, comparisons_in, nested_atoms
+from ..numerics.precision import Precision
 from .clauses import Clause, Instance
 from .facts import Fact
 from .matching import Match
@@ -154,7 +153,7 @@ def enclosures(atoms: Iterable[Term], digits: int = 20) -> Iterator[Theorem]:
     for atom in atoms:
         if not atom.free and atom.head in PRIMITIVE:
             with suppress(KernelError):
-                with ctx.workprec(256):
+                with Precision(256):
                     ball = enclose(atom)
                     scaled = (ball * 10**digits).mid().floor().unique_fmpz() if abs(ball) < 10**digits else None
                 if scaled is not None:

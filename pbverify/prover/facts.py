@@ -20,13 +20,17 @@ class Fact:
     """A step or a hypothesis of the proof in hand, or (if `is_lemma`) a result from before it."""
 
     name: str
-    statement: Term
+    stated: Callable[[], Term] = field(repr=False)  # lazy, since most of the library's are never unpacked
     source: Callable[[], Theorem] = field(repr=False)
     is_lemma: bool = False
 
     @classmethod
     def of(cls, theorem: Theorem, name: str = "") -> Fact:
-        return cls(name, theorem.conclusion, lambda: theorem)
+        return cls(name, lambda: theorem.conclusion, lambda: theorem)
+
+    @cached_property
+    def statement(self) -> Term:
+        return self.stated()
 
     @cached_property
     def clauses(self) -> list[Clause]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
+from ..base.budget import spend
 from ..kernel import symbols as s
 from ..kernel.rules import Definition
 from ..kernel.terms import Kind, Term, abstract, apply, substitute, variable
@@ -80,6 +81,7 @@ class Match:
                     self._solve(pattern, target)
 
     def match(self, pattern: Term, target: Term) -> bool:
+        spend(20)
         if not _match_types(pattern.type, target.type, self.types):
             return False
         if not self.missing(pattern):

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 
+from ..base.budget import spend
 from ..kernel import rules
 from ..kernel import symbols as s
 from ..kernel.polynomial import Monomial, expand
@@ -51,6 +52,7 @@ class Normalizer:
 
     def equation(self, term: Term) -> Equation:
         if term not in self._equations:
+            spend(20 + 4 * term.size)
             equation = self._equations[term] = self._normalize(term)
             self._equations.setdefault(_right(equation, term), None)
         return self._equations[term]

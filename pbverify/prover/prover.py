@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from ..base.budget import WORK_PER_SECOND, note_clock_stop, spend
 from ..kernel import rules
 from ..kernel import symbols as s
 from ..kernel.errors import KernelError, OutOfTime, Satisfiable, Undecided
 from ..kernel.polynomial import expand
 from ..kernel.rules import Theorem
-from ..kernel.solver import Method
+from ..kernel.solver import CLOCK_SECONDS, Method
 from ..kernel.terms import Kind, Term
 from ..kernel.types import NAT, REAL
 from ..logic.formulas import Assumed, Fixed, as_confidence, in_order, open_binder, unfolded
@@ -30,6 +31,7 @@ from .toolbox import Toolbox
 
 MAX_DEPTH = 3  # of side conditions within side conditions
 MAX_GOALS = 300  # for one step; a count, so that the outcome does not depend on the machine
+_WORK_OF_A_GOAL, _WORK_OF_A_PROBLEM, _WORK_OF_POLYNOMIALS, _WORK_OF_NO_ANSWER = 500, 800, 8000, 100_000
 
 Citations = tuple[Citation, ...]
 
@@ -68,6 +70,7 @@ class Prover:
         if known or (depth < MAX_DEPTH and self._failed.get(key, -1) >= depth):
             return known
         self.trail.goals += 1
+        spend(_WORK_OF_A_GOAL)
         if self.trail.goals > MAX_GOALS:
             raise GaveUp("the search used up its budget; split the step")
         theorem = self._apply(goal, context, cited, depth) or self._take_apart(goal, context, cited, depth)
@@ -320,13 +323,28 @@ class Prover:
         for extra in [[], bounds] if bounds else [[]]:
             for method in methods:
                 try:
-                    return rules.arithmetic([*premises, *extra], target, method)
+                    return ask_solver([*premises, *extra], target, method)
                 except OutOfTime as error:
                     raise GaveUp(f"{error}, so a faster machine might close this step") from None
                 except Undecided as error:
                     if isinstance(error, Satisfiable) and method == "incremental":
                         break  # the other methods would only find the same model
         return None
+
+
+def ask_solver(premises: Sequence[Theorem], goal: Term, method: Method) -> Theorem:
+    """`rules.arithmetic`, with its work counted. Z3's own count is not used, since its answers are cached."""
+    size = goal.size + sum(premise.conclusion.size for premise in premises)
+    spend(3 * size + (_WORK_OF_A_PROBLEM if method == "linear" else _WORK_OF_POLYNOMIALS))
+    try:
+        return rules.arithmetic(premises, goal, method)
+    except OutOfTime as error:
+        note_clock_stop(str(error))
+        spend(CLOCK_SECONDS * WORK_PER_SECOND)
+        raise
+    except Undecided as error:
+        spend(0 if isinstance(error, Satisfiable) else _WORK_OF_NO_ANSWER)
+        raise
 
 
 def _guard_of(goal: Term, context: Context) -> list[Theorem]:

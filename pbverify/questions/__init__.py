@@ -8,4 +8,5 @@ coverage.py   `coverage`
 trials.py     `test`
 catalogue.py  `list` and `show`
 exercises.py  hands out the exercises, and marks them
+reindex.py    `make index`
 """

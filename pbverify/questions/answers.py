@@ -1,10 +1,10 @@
-"""The answer to a question of one line. It is written as a `.proof` file, which is checked like any other."""
+"""The answer to a question of one line. It comes with a `.proof` file, which can be checked like any other."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,11 @@ from ..base.options import FORMAT_VERSION, Searched
 from ..base.verdicts import StatementVerdict
 from ..checker.results import Problem, Result
 from ..language.loader import path_from
-from ..language.scope import Scope
+from ..language.printers.text import Printer
+from ..language.scope import Claim
 from ..language.syntax.one_line import Formula
+from ..language.syntax.tokens import LINE_WORDS
+from ..logic.formulas import Assumed, Fixed
 from ..worlds.witnesses import Counterexample
 
 
@@ -59,26 +62,25 @@ class Answer:
         return {"format": FORMAT_VERSION, "ok": self.ok, **fields}
 
 
-def answer(result: Result, header: Sequence[str], proof: Sequence[str], formulas: dict[str, Formula]) -> Answer:
-    """`header` are the file's lines up to the proof, and `formulas` the user's, by the line that holds each."""
-    ending = proof if result.statement in ("proved", "conditional") else []
+def answer(result: Result, claim: Claim, used: str | None = None, proof: Sequence[str] = ()) -> Answer:
+    """`used` is the file that the claim needs, as `use` names it."""
+    ending = proof if result.holds else []
     if result.witness:
         ending = ["  expect refuted", "", *(result.witness.source or "").splitlines()]
-    problems = []
-    for problem in result.problems:
-        line = header[problem.line - 1] if problem.line <= len(header) else ""
-        span = formulas.get(line, [*formulas.values()][-1]).node.span
-        # The counterexample says all that a failed step would.
-        if problem.code == "undefined" or not result.witness:
-            problems.append(Problem.at(span, problem.code, problem.message))
+    own = {span.source.name for _, span in claim.lines}
+    problems = [
+        problem if problem.file in own else Problem.at(claim.span, problem.code, problem.message)
+        for problem in result.problems
+        if problem.code == "undefined" or not result.witness  # a counterexample says all that a failed step would
+    ]
     undefined = [problem for problem in problems if problem.code == "undefined"]
     return Answer(
         result.statement,
         result.text,
-        "\n".join([*header, *ending]).rstrip() + "\n",
+        "\n".join([*_header(claim, used), *ending]).rstrip() + "\n",
         tuple(undefined[:1] or problems),
-        result.witness and replace(result.witness, file=[*formulas.values()][-1].node.span.source.name, line=1),
-        result.found if result.statement in ("proved", "conditional") else (),
+        result.witness,
+        result.found if result.holds else (),
         cites=result.cites,
         assumes=result.assumes,
         warnings=result.warnings,
@@ -92,7 +94,20 @@ def read_assumptions(assume: Sequence[str] | str) -> list[Formula]:
     return [Formula.read(text, f"assumption {index}") for index, text in enumerate(texts, 1)]
 
 
-def all_real(formulas: Sequence[Formula], scope: Scope) -> list[str]:
-    """The line that keeps a name such as `i` real, where a file would make it whole."""
-    names = dict.fromkeys(name for formula in formulas for name in formula.not_real_in(scope))
-    return [f"throughout {', '.join(f'{name} : Real' for name in names)}"] if names else []
+def with_warnings(found: Answer, more: Iterable[str]) -> Answer:
+    return replace(found, warnings=(*found.warnings, *more))
+
+
+def _header(claim: Claim, used: str | None) -> Iterator[str]:
+    """The `given`s and their conditions come with the file that is used."""
+    givens = claim.scope.givens
+    standing = [*map(Fixed, givens), *[Assumed(condition) for given in givens for condition in givens[given]]]
+    own = claim.premises[next((k for k, p in enumerate(claim.premises) if p not in standing), len(claim.premises)) :]
+    if used:
+        yield from (f"use {used}", "")
+    yield f"theorem {claim.name}"
+    printer = Printer([claim.statement, *claim.parameters], claim.scope.usual_type)
+    yield from (f"  {line}" for line in printer.premises(own))
+    formula = printer.show(claim.conclusion)
+    # At the start of a line, a minus sign would continue the line before, and some names would be keywords.
+    yield f"  ({formula})" if formula[0] == "-" or re.split(r"\W", formula)[0] in LINE_WORDS else f"  {formula}"

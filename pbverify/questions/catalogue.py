@@ -9,13 +9,13 @@ from typing import Any
 from ..base.files import PathLike
 from ..base.options import FORMAT_VERSION, Search
 from ..base.source import InputError
+from ..checker.description import lines_of
 from ..checker.ledger import Ledger
-from ..checker.session import open_session
-from ..language.declarations import DefinitionSite
-from ..language.loader import Module
+from ..checker.run import open_run
+from ..language.module import Module
 from ..language.printers.latex import statement_of
 from ..language.printers.text import Printer
-from ..language.scope import Claim, suggestion
+from ..language.scope import Claim, DefinitionSite, suggestion
 
 
 @dataclass(frozen=True)
@@ -47,21 +47,21 @@ def listing_json(entries: Sequence[Entry]) -> dict[str, Any]:
 
 def list_results(*words: str, paths: Sequence[PathLike] = ()) -> list[Entry]:
     """The results and definitions of the library, or of `paths`, that have all the words in their name or text."""
-    with open_session() as session:
-        always = session.loader.prelude().uses
-        entries = [_entry(item, module, always) for module in session.loader.load_all(paths) for item in _items(module)]
+    with open_run() as run:
+        always = run.loader.prelude().uses
+        entries = [_entry(item, module, always) for module in run.loader.load_all(paths) for item in _items(module)]
     texts = [" ".join([entry.name, entry.title, entry.file, *entry.text, *entry.notes]).lower() for entry in entries]
     return [entry for entry, text in zip(entries, texts, strict=True) if all(word.lower() in text for word in words)]
 
 
 def show(name: str, *paths: PathLike) -> Entry:
     """One result, with its ledger and its proof; or the definitions of that name."""
-    with open_session(Search(budget=0)) as session:
-        always, modules = session.loader.prelude().uses, session.loader.load_all(paths)
-        named = [(item, _entry(item, module, always)) for module in modules for item in _items(module)]
-        found = [(item, entry) for item, entry in named if entry.name == name]
+    with open_run(Search(budget=0)) as run:
+        always, modules = run.loader.prelude().uses, run.loader.load_all(paths)
+        items = [(item, module) for module in modules for item in _items(module)]
+        found = [(item, _entry(item, module, always)) for item, module in items if _name(item) == name]
         if not found:
-            advice = suggestion(name, {entry.name for _, entry in named}) or "; `pbverify list WORD` finds one"
+            advice = suggestion(name, {_name(item) for item, _ in items}) or "; `pbverify list WORD` finds one"
             raise InputError(f"there is no result or definition named `{name}`{advice}")
         item, entry = found[0]
         if not isinstance(item, Claim):
@@ -69,7 +69,11 @@ def show(name: str, *paths: PathLike) -> Entry:
                 entry, text=tuple(line for _, other in found if other.file == entry.file for line in other.text)
             )
         proof = item.proof.span.text if item.proof else None
-        return replace(entry, ledger=session.skim(item), proof=proof, latex=statement_of(item))
+        return replace(entry, ledger=run.skim(item), proof=proof, latex=statement_of(item))
+
+
+def _name(item: Claim | DefinitionSite) -> str:
+    return item.name if isinstance(item, Claim) else item.symbol.name
 
 
 def _items(module: Module) -> list[Claim | DefinitionSite]:
@@ -79,7 +83,7 @@ def _items(module: Module) -> list[Claim | DefinitionSite]:
 def _entry(item: Claim | DefinitionSite, module: Module, always: Sequence[Module]) -> Entry:
     use = None if module in always or module.path is None else module.path.stem
     if isinstance(item, Claim):
-        text = tuple(Printer([item.statement], item.scope.usual_type).statement(item.premises, item.conclusion))
+        text = lines_of(item)
         return Entry(
             item.name, item.kind, item.title, module.name, item.span.line, use, text, item.notes, item.expected
         )

@@ -7,22 +7,24 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..base.files import PathLike, unused, write_file
 from ..base.options import FOR_A_STATEMENT, FORMAT_VERSION, Progress, Search
 from ..base.source import InputError
+from ..base.verdicts import IndexVerdict
 from ..checker.examples import Figure, WorkedExample, work_example
-from ..checker.parallel import library_results
 from ..checker.results import Derived, Result
-from ..checker.session import Session, interruptible, open_session
-from ..checker.vacuity import WARNING, is_vacuous
+from ..checker.run import Run, open_run
 from ..kernel.errors import TooLarge
-from ..language.library import LIBRARY, library_files
-from ..language.loader import Module, path_from
-from ..language.scope import Claim, suggestion
+from ..language.library import Library, library_files, name_in_library
+from ..language.loader import path_from
+from ..language.module import LIBRARY, Module, claim_named, claims_in, with_all_used
+from ..language.scope import Claim
 from ..language.worlds import Example, Witness
-from .exercises import Mark, exercise_of, mark
+
+if TYPE_CHECKING:
+    from .exercises import Mark
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Verification:
     paths: tuple[str, ...] = ()  # what was checked: these, or else `text`, or else the library
     text: tuple[str, str] | None = None  # with its name
     strict: bool = False  # a warning is a finding
+    index: IndexVerdict | None = None  # after a check of the whole library
 
     def _repr_latex_(self) -> str:
         return "\n\n".join(result._repr_latex_() for result in self.results if result.kind != "lemma" or self.text)
@@ -55,6 +58,7 @@ class Verification:
         """Whether everything is proved and correct, or else is as its file expects."""
         return (
             not self.interrupted
+            and self.index != "wrong"
             and all(result.as_expected for result in self.results)
             and all(figure.as_expected for figure in self.figures)
             and not any(example.problems for example in self.examples)
@@ -74,6 +78,7 @@ class Verification:
             "format": FORMAT_VERSION,
             "ok": self.ok,
             "interrupted": self.interrupted,
+            "index": self.index,
             "results": [asdict(result) | {"as_expected": result.as_expected} for result in self.results],
             "figures": [asdict(figure) | {"as_expected": figure.as_expected} for figure in self.figures],
             "examples": [
@@ -114,75 +119,84 @@ def check(
     An exercise is marked, and if it does not pass it gets that many `hints`. With `strict`, a warning is a finding.
     Ctrl-C ends the check, which then returns what it has. Raises `InputError` if a file cannot be read or understood.
     """
-    with open_session(search) as session:
-        modules = session.loader.load_all(paths)
-        known: dict[Claim, Result] = {}
-        try:
-            for claim, result in library_results(session, modules) if session.search.executor and not paths else ():
-                known[claim] = result
-                if progress:
-                    progress(len(known), sum(len(module.claims) for module in modules), claim.name)
-        except KeyboardInterrupt:
-            return Verification(tuple(r for c, r in known.items() if not session.is_axiom(c)), (), (), interrupted=True)
-        return replace(
-            _verify(session, modules, progress, known, hints),
-            paths=tuple(os.fspath(path) for path in paths),
-            strict=strict,
-        )
+    with open_run(search, None if paths else Library(from_text=True)) as run:
+        if paths:
+            found = _verify(run, run.loader.load_all(paths), progress, {}, hints)
+        elif not (found := verify_library(run, progress)).interrupted:
+            from ..language.indexer import reconcile
+
+            found = replace(found, index=reconcile(run.library, run.proved))
+        return replace(found, paths=tuple(os.fspath(path) for path in paths), strict=strict)
+
+
+def verify_library(run: Run, progress: Progress | None) -> Verification:
+    from ..checker.parallel import library_results
+
+    modules, known = run.library.modules(), dict[Claim, Result]()
+    try:
+        for claim, result in library_results(run, modules) if run.search.executor else ():
+            known[claim] = result
+            if progress:
+                progress(len(known), sum(len(module.claims) for module in modules), claim.name)
+    except KeyboardInterrupt:
+        results = tuple(result for claim, result in known.items() if not run.library.has_axiom(claim))
+        return Verification(results, (), (), interrupted=True)
+    return _check_all(run, modules, progress, known)
 
 
 def check_text(text: str, name: str = "<text>", search: Search | None = None, strict: bool = False) -> Verification:
     """Check the text of one `.proof` file. It can `use` the library."""
-    with open_session(search) as session:
-        return replace(
-            _verify(session, [session.loader.load_text(text, name)], None, {}, 1), text=(text, name), strict=strict
-        )
+    with open_run(search) as run:
+        return replace(_verify(run, [run.loader.load_text(text, name)], None, {}, 1), text=(text, name), strict=strict)
 
 
 def derive(name: str, *paths: PathLike) -> Derivation:
     """The closed forms that SymPy produced, and the kernel confirmed, in the proof of `name`."""
-    with open_session(Search(budget=0)) as session:
-        claims = {claim.name: claim for module in session.loader.load_all(paths) for claim in module.claims}
-        deriving = [
-            claim.name for claim in claims.values() if claim.proof and claim.proof.has_step("derive", "optimize")
-        ]
-        others = f"those that have one are {', '.join(deriving)}" if deriving else "no result here has one"
-        if name not in claims:
-            raise InputError(f"there is no result named `{name}`{suggestion(name, claims) or '; ' + others}")
-        if name not in deriving:
+    with open_run(Search(budget=0)) as run:
+        modules = run.loader.load_all(paths)
+        claims = [claim for module in modules for claim in module.claims]
+        deriving = [claim for claim in claims if claim.proof and claim.proof.has_step("derive", "optimize")]
+        names = ", ".join(claim.name for claim in deriving)
+        others = f"those that have one are {names}" if deriving else "no result here has one"
+        if (claim := claim_named(name, modules, f"; {others}")) not in deriving:
             raise InputError(f"the proof of `{name}` has no `derive` step; {others}")
-        result = session.result(claims[name])
+        result = run.result(claim)
         return Derivation(result, result.derived)
 
 
 def witnesses_in(modules: Sequence[Module]) -> dict[Claim, list[Witness]]:
     witnesses: dict[Claim, list[Witness]] = {}
-    for module in dict.fromkeys(used for wanted in modules for used in [*wanted.uses, wanted]):
+    for module in with_all_used(modules):
         for witness in module.witnesses:
             witnesses.setdefault(witness.claim, []).append(witness)
     return witnesses
 
 
 def _verify(
-    session: Session, modules: Sequence[Module], progress: Progress | None, known: dict[Claim, Result], hints: int
+    run: Run, modules: Sequence[Module], progress: Progress | None, known: dict[Claim, Result], hints: int
 ) -> Verification:
-    marked = [mark(session, module, hints) for module in modules if exercise_of(module)]
-    found = _check_all(session, [module for module in modules if not exercise_of(module)], progress, known)
+    answers = [module for module in modules if "# exercise:" in module.source.text]
+    marked = []
+    if answers:
+        from .exercises import exercise_of, mark
+
+        answers = list(filter(exercise_of, answers))
+        marked = [mark(run, module, hints) for module in answers]
+    found = _check_all(run, [module for module in modules if module not in answers], progress, known)
     results = (*found.results, *[result for _, shown in marked for result in shown])
     return replace(found, results=results, exercises=tuple(verdict for verdict, _ in marked))
 
 
 def _check_all(
-    session: Session, modules: Sequence[Module], progress: Progress | None, known: dict[Claim, Result]
+    run: Run, modules: Sequence[Module], progress: Progress | None, known: dict[Claim, Result]
 ) -> Verification:
     witnesses = witnesses_in(modules)
-    # A file that only holds a witness is about that witness's claim.
-    claims = list(dict.fromkeys(c for m in modules for c in [*m.claims, *[witness.claim for witness in m.witnesses]]))
+    claims = claims_in(modules)
     examples = [example for module in modules for example in module.examples]
     verdict_on = cache(
-        lambda claim: known.get(claim) or interruptible(session, claim, FOR_A_STATEMENT, witnesses.get(claim, []))
+        lambda claim: known.get(claim) or run.interruptible(claim, witnesses.get(claim, []), FOR_A_STATEMENT)
     )
-    results = [faulty for module in modules for faulty in session.faulty_definitions(module)]
+    results = [faulty for module in modules for faulty in run.faulty_definitions(module)]
     axioms, worked = [], []
     items: list[Claim | Example] = [*claims, *examples]
     for done, item in enumerate(items):
@@ -191,13 +205,14 @@ def _check_all(
         try:
             if not isinstance(item, Claim):
                 worked.append(work_example(item, lambda claim: verdict_on(claim).statement))
-            elif session.is_axiom(item) and item not in witnesses:
+            elif run.library.has_axiom(item) and item not in witnesses:
                 axioms.append(Axiom(item.name, item.title, verdict_on(item).text))
             else:
                 result = verdict_on(item)
-                is_own_and_holds = not item.shipped and result.statement in ("proved", "conditional")
-                if is_own_and_holds and is_vacuous(session, session.as_read(item)):
-                    result = replace(result, warnings=(*result.warnings, WARNING))
+                if result.holds and not item.shipped:
+                    from ..checker.vacuity import vacuity_warnings
+
+                    result = replace(result, warnings=(*result.warnings, *vacuity_warnings(run, run.as_read(item))))
                 results.append(result)
         except TooLarge as error:
             raise InputError(f"`{item.name}` is too large to work with: {error}", item.span) from None
@@ -211,15 +226,12 @@ def _check_all(
 def save_witnesses(verification: Verification, folder: PathLike) -> list[Path]:
     """Write each witness that the search found as a `.proof` file, and return the files written."""
     written: list[Path] = []
+    shipped = set(map(name_in_library, library_files().values()))
     for result in verification.results:
         if result.witness and result.witness.source:
-            home = LIBRARY.parent / result.file if result.file in _library_names() else Path(result.file)
+            home = LIBRARY.parent / result.file if result.file in shipped else Path(result.file)
             used = home.stem if home.is_relative_to(LIBRARY) else f'"{path_from(Path(folder), home)}"'
             text = f"use {used}\n\n{result.witness.source}"
             path = unused(Path(folder, f"{result.name}_witness.proof"), text)
             written.append(write_file(path, text))
     return written
-
-
-def _library_names() -> list[str]:
-    return [path.relative_to(LIBRARY.parent).as_posix() for path in library_files().values()]

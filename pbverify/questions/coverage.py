@@ -15,11 +15,10 @@ from ..base.files import PathLike
 from ..base.options import FORMAT_VERSION, Search
 from ..base.source import InputError, read_source
 from ..base.verdicts import CoverageKind, StatementVerdict
-from ..checker.session import Session, open_session
+from ..checker.run import Run, open_run
 from ..kernel import symbols as s
 from ..language.doubts import about_claim
-from ..language.loader import Module
-from ..language.scope import Claim, suggestion
+from ..language.module import claim_named, with_all_used
 from ..language.syntax.blocks import Block
 from ..language.syntax.parser import parse_lines
 from ..language.worlds import Witness, witness_for
@@ -75,8 +74,8 @@ def coverage(
     """
     if simulate is not None and not 1 <= simulate <= 10**7:
         raise InputError("a simulation takes from 1 to 10,000,000 draws")
-    with open_session(search) as session:
-        witness = read_world(session, name, Path(world), paths)
+    with open_run(search) as run:
+        witness = read_world(run, name, Path(world), paths)
         confidence = as_confidence(witness.claim.conclusion)
         if confidence is None:
             raise InputError(f"`{name}` is not one claim `with probability ...`", witness.claim.span)
@@ -84,7 +83,7 @@ def coverage(
             unmet = unmet_hypothesis(witness, 128)
             if unmet and unmet[1] is False:
                 raise InputError(unmet[0], witness.span)
-            found = _measure(witness, confidence, simulate, session.search)
+            found = _measure(witness, confidence, simulate, run.search)
         except Undefined as error:
             raise InputError(f"`{name}` cannot be evaluated in this world: it meets {error}", witness.span) from None
         except Exhausted:
@@ -138,7 +137,7 @@ def _figure(chance: Number, is_exact: bool) -> str:
     return str(chance) if is_exact or is_short else to_decimal(bounds_of(chance).lower, 20, "down")
 
 
-def read_world(session: Session, name: str, path: Path, paths: Sequence[PathLike]) -> Witness:
+def read_world(run: Run, name: str, path: Path, paths: Sequence[PathLike]) -> Witness:
     """The file has a `witness` for the claim, or else just the lines that would stand under one."""
     if not os.path.isfile(path):
         raise InputError("no such file", str(path))
@@ -146,9 +145,9 @@ def read_world(session: Session, name: str, path: Path, paths: Sequence[PathLike
     if lines and lines[0].kind in _WORLD_LINES:
         if stray := [line for line in lines if line.kind not in (*_WORLD_LINES, "note")]:
             raise stray[0].error("a world has only `type`, `let`, `try` and `coins` lines")
-        claim = _claim_named(name, session.loader.load_all(paths))
+        claim = claim_named(name, with_all_used(run.loader.load_all(paths)))
         return witness_for(claim, Block(lines[0], lines), claim.scope)
-    module = session.loader.load(path)
+    module = run.loader.load(path)
     witnesses = [witness for witness in module.witnesses if witness.claim.name == name]
     if not witnesses:
         others = [witness.claim.name for witness in module.witnesses]
@@ -157,10 +156,3 @@ def read_world(session: Session, name: str, path: Path, paths: Sequence[PathLike
             f"this file is no list of `type` and `let` lines, and has no `witness {name}`{advice}", str(path)
         )
     return witnesses[0]
-
-
-def _claim_named(name: str, modules: Sequence[Module]) -> Claim:
-    claims = {claim.name: claim for module in modules for used in [*module.uses, module] for claim in used.claims}
-    if name not in claims:
-        raise InputError(f"there is no result named `{name}`{suggestion(name, claims)}")
-    return claims[name]

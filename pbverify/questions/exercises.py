@@ -14,8 +14,8 @@ from pathlib import Path
 from ..base.files import PathLike, write_file
 from ..base.source import InputError
 from ..checker.results import Result
-from ..checker.session import Session
-from ..language.loader import Module
+from ..checker.run import Run
+from ..language.module import Module
 from ..language.scope import Claim, suggestion
 
 _FOLDER = Path(__file__).resolve().parent.parent / "exercises"
@@ -69,7 +69,7 @@ def start_exercise(name: str, folder: PathLike = ".") -> Path:
 
 
 def exercise_of(module: Module) -> Exercise | None:
-    found = module.source and re.search(r"^# exercise: (\w+)\s*$", module.source.text, re.MULTILINE)
+    found = re.search(r"^# exercise: (\w+)\s*$", module.source.text, re.MULTILINE)
     return _named(found[1], module.name) if found else None
 
 
@@ -81,11 +81,11 @@ def _named(name: str, where: str | None) -> Exercise:
     return exercises[name]
 
 
-def mark(session: Session, module: Module, hints: int) -> tuple[Mark, list[Result]]:
+def mark(run: Run, module: Module, hints: int) -> tuple[Mark, list[Result]]:
     """Also the results that may be shown without giving the answer away."""
     exercise = exercise_of(module)
     assert exercise
-    start, answers = session.loader.load_text(exercise.text, exercise.name), module.exports.claims
+    start, answers = run.loader.load_text(exercise.text, exercise.name), module.exports.claims
     remarks = [
         f"`use` brings in {used.name}, and the exercise is to be done without it"
         for used in module.uses[::-1]
@@ -100,7 +100,7 @@ def mark(session: Session, module: Module, hints: int) -> tuple[Mark, list[Resul
     for claim in module.claims if not remarks else ():
         is_false = exercise.kind != "gap" and claim.name == start.claims[0].name
         witnesses = [witness for witness in module.witnesses if witness.claim is claim]
-        result = replace(session.result(claim, witnesses, plan=None), expected=())
+        result = replace(run.result(claim, witnesses, plan=None), expected=())
         if is_false and exercise.kind == "flaw":
             remark = _misplaced_flaw(module, claim, start.claims[0], result)
             shown += [] if remark else [replace(result, expected=(result.statement,))]
@@ -120,7 +120,6 @@ def _misplaced_flaw(module: Module, claim: Claim, original: Claim, result: Resul
     def words(of: Claim) -> list[str]:
         return re.sub("#.*", "", of.proof.span.text).split() if of.proof else []
 
-    assert module.source
     marks = [i for i, line in enumerate(module.source.text.split("\n"), 1) if re.search(r"#\s*flaw\s*$", line, re.I)]
     if words(claim) != words(original):
         return f"the proof of `{claim.name}` is to stay as it was set"

@@ -5,64 +5,64 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..base.options import FOR_A_STEP, FOR_NUMBERS, Search
-from ..checker.session import Session, interruptible, open_session
-from ..checker.vacuity import WARNING
-from ..kernel.terms import Term, variable
+from ..base.budget import WORK_PER_SECOND, Budget
+from ..base.options import FOR_NUMBERS, Search
+from ..checker.run import Run, open_run
+from ..kernel.symbols import TRUE
+from ..kernel.terms import variable
 from ..kernel.types import BOOL, REAL
+from ..language.declarations import claim_from_terms
 from ..language.elaborate import elaborate
-from ..language.syntax.one_line import Formula
+from ..language.scope import Claim
+from ..language.syntax.one_line import Formula, proof_from
 from ..language.syntax.parser import Node
 from ..logic.formulas import in_order
-from .answers import Answer, all_real, answer, read_assumptions
+from ..logic.functions import PRIMITIVE
+from ..logic.known import Role
+from .answers import Answer, answer, read_assumptions, with_warnings
 
-PROOF_SECONDS = 5.0
+PROOF_WORK = 8 * WORK_PER_SECOND
 _PROOF = ("proof", "  conclude by analysis", "qed")
 _CONSTANTS = {"e": "write `exp(1)` for Euler's number", "pi": "the language has no constant for it"}
+_NEVER_VARIABLES = {
+    *[symbol.name for symbol in PRIMITIVE],
+    Role.ABS,
+    Role.MIN,
+    Role.MAX,
+    Role.BINARY_KL,
+    "true",
+    "false",
+}
 
 
 def prove(claim: str, assume: Sequence[str] | str = (), search: Search | None = None) -> Answer:
     """Prove or refute an inequality or an identity, for all real values of its variables that meet the assumptions."""
     goal, assumptions = Formula.read(claim, "claim"), read_assumptions(assume)
-    with open_session(search) as session:
-        terms = _elaborate(session, [*assumptions, goal])
-        # A term's definedness rests on what comes before it, so `x > 0` must come before `log(x) > 0`.
-        assumptions.sort(key=lambda formula: session.domains.obligation(terms[formula]).size)
-        variables = [x.name for x in in_order({free for term in terms.values() for free in term.free})]
-        formulas = {f"  assume {formula.text()}": formula for formula in assumptions} | {f"  {goal.text()}": goal}
-        opening = [*all_real(list(terms), session.loader.prelude().scope), "theorem claim"]
-        opening += [f"  fix {', '.join(variables)} : Real"] if variables else []
-        header = [*opening, *formulas]
-        (stated,) = session.loader.load_text("\n".join([*header, *_PROOF]), "claim").claims
-        session.deadline = session.clock() + max(PROOF_SECONDS, session.search.budget or 0)
-        found = answer(interruptible(session, stated, FOR_NUMBERS), header, _PROOF, formulas)
-        warnings = [f"`{name}` is a variable here; {_CONSTANTS[name]}" for name in variables if name in _CONSTANTS]
+    with open_run(search) as run:
+        stated = _stated(run, goal, assumptions)
+        allowance = Budget(max(PROOF_WORK, (run.search.budget or 0) * WORK_PER_SECOND))
+        found = answer(run.interruptible(stated, (), FOR_NUMBERS, allowance), stated, None, _PROOF)
+        names = [x.name for x in stated.parameters]
+        warnings = [f"`{name}` is a variable here; {_CONSTANTS[name]}" for name in names if name in _CONSTANTS]
         if found.ok and assumptions:
-            warnings += vacuity(session, [*header[:-1], "  false"])
-        return replace(found, warnings=(*found.warnings, *warnings))
+            from ..checker.vacuity import vacuity_warnings
+
+            warnings += vacuity_warnings(run, replace(stated, conclusion=TRUE), thorough=True)
+        return with_warnings(found, warnings)
 
 
-def vacuity(session: Session, lines: Sequence[str]) -> list[str]:
-    """`lines` claim that the assumptions are contradictory."""
-    session.deadline, session.search = session.clock() + 1, Search()
-    (bare,) = session.loader.load_text("\n".join(lines), "assumptions").claims
-    if session.result(bare, plan=FOR_A_STEP).statement == "refuted":
-        return []
-    (claim,) = session.loader.load_text("\n".join([*lines, *_PROOF]), "assumptions").claims
-    if session.result(claim, plan=None).statement == "proved":
-        return [WARNING]
-    return ["no values were found that meet the assumptions, so this may hold only for want of cases"]
-
-
-def _elaborate(session: Session, formulas: Sequence[Formula]) -> dict[Formula, Term]:
-    """Here, and not in the file, so that an error points into the user's own text."""
-    scope = replace(session.loader.prelude().scope, usual_types={})
-    names = [name.value for formula in formulas for name in formula.names]
-    functions = ("log", "exp", "sqrt", "abs", "min", "max", "kl", "true", "false")
-    scope = scope.bind_variables(variable(name, REAL) for name in dict.fromkeys(names) if name not in functions)
+def _stated(run: Run, goal: Formula, assumptions: Sequence[Formula]) -> Claim:
+    formulas, prelude, doubts = [*assumptions, goal], run.loader.prelude().scope, list[str]()
     for formula in formulas:
         _refuse_powers_of_e(formula.node)
-    return {formula: elaborate(formula.node, scope, BOOL) for formula in formulas}
+    names = dict.fromkeys(name.value for formula in formulas for name in formula.names)
+    scope = replace(prelude, usual_types={}, listener=doubts)
+    scope = scope.bind_variables(variable(name, REAL) for name in names if name not in _NEVER_VARIABLES)
+    *assumed, conclusion = [(elaborate(formula.node, scope, BOOL), formula.node.span) for formula in formulas]
+    # A term's definedness rests on what comes before it, so `x > 0` must come before `log(x) > 0`.
+    lines = [*sorted(assumed, key=lambda line: run.domains.obligation(line[0]).size), conclusion]
+    variables = in_order({free for term, _ in lines for free in term.free})
+    return replace(claim_from_terms("claim", variables, lines, prelude, doubts), proof=proof_from(_PROOF))
 
 
 def _refuse_powers_of_e(node: Node) -> None:

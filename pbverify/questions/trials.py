@@ -6,8 +6,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from ..base.files import PathLike
+from ..base.interpreter import room_for_terms
 from ..base.options import FORMAT_VERSION, Progress
-from ..language.loader import Loader, deep_recursion
+from ..language.loader import Loader
 from ..search.random.trials import FALSE_ALARM, MOST_EXACT_SAMPLES, SIMULATED_SAMPLES, Trial, run_trial
 
 
@@ -38,7 +39,7 @@ def run_trials(*paths: PathLike, examples: int = 50, seed: int = 0, progress: Pr
     """Run each axiom and theorem at `paths` (by default the library's) on `examples` random finite worlds."""
     claims = [claim for module in Loader().load_all(paths) for claim in module.claims]
     trials = []
-    with deep_recursion():
+    with room_for_terms():
         for done, claim in enumerate(claims):
             if progress:
                 progress(done, len(claims), claim.name)

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 
 from ..checker.ledger import order_of
 from ..checker.results import Problem, Result
-from ..checker.session import Session
+from ..checker.run import Run
 from ..checker.steps.outline import Step, outline
 from ..kernel import symbols as s
 from ..kernel.terms import Term, subterms
 from ..language.printers.abbreviations import abbreviation, abbreviations
-from ..language.printers.latex import Typesetter, name_of, statement_of
+from ..language.printers.latex import Typesetter, name_of
 from ..language.scope import Claim
 from ..language.syntax.parser import Node
 from ..logic.formulas import Assumed, Defined, Fixed, Premise, as_confidence, strip
@@ -98,13 +98,13 @@ class Article:
         return [self.claim.scope.claims[name] for name in self.result.uses if name in self.claim.scope.claims]
 
 
-def article(session: Session, claim: Claim, result: Result) -> Article:
+def article(run: Run, claim: Claim, result: Result) -> Article:
     read = as_checked(claim, result)
-    return Article(result, claim, _passages(outline(session, read), result.problems, 0), _choices(read))
+    return Article(result, claim, _passages(outline(run, read), result.problems, 0), _choices(read))
 
 
 def as_checked(claim: Claim, result: Result) -> Claim:
-    return claim.widened if claim.widened and result.latex == statement_of(claim.widened) else claim
+    return claim.widened if claim.widened and result.widened else claim
 
 
 def names_in(note: str) -> list[str]:

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 
 from ..base.files import PathLike
 from ..base.source import InputError
-from ..checker.session import open_session
+from ..checker.run import open_run
+from ..language.module import claim_named
 from ..language.printers.latex import GREEK
-from ..language.scope import suggestion
 from ..questions.check import witnesses_in
 from .articles import Article, Line, Passage, article
 from .markdown import code, prose
@@ -51,13 +51,10 @@ def export(name: str, *paths: PathLike, format: str = "latex") -> str:
     """Check one result, and write it up with its proof: as a LaTeX document, or as `markdown`."""
     if format not in ("latex", "markdown"):
         raise InputError(f"`{format}` is neither latex nor markdown", "--format")
-    with open_session() as session:
-        modules = session.loader.load_all(paths)
-        claims = {claim.name: claim for module in modules for claim in module.claims}
-        if name not in claims:
-            raise InputError(f"there is no result named `{name}`{suggestion(name, claims)}")
-        result = session.result(claims[name], witnesses_in(modules).get(claims[name], ()))
-        written = [article(session, claims[name], result)]
+    with open_run() as run:
+        modules = run.loader.load_all(paths)
+        claim = claim_named(name, modules)
+        written = [article(run, claim, run.result(claim, witnesses_in(modules).get(claim, ())))]
     return latex(written) if format == "latex" else markdown(written)
 
 

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from ..base.files import PathLike, write_files
+from ..base.interpreter import room_for_terms
 from ..base.options import FORMAT_VERSION, Search
 from ..base.source import InputError
 from ..checker.examples import DIGITS
-from ..checker.session import open_session
-from ..language.loader import deep_recursion
+from ..checker.run import open_run
+from ..language.module import claims_in
 from ..language.printers.latex import statement_of
 from ..questions.check import Verification
 from .articles import Article, article, as_checked
@@ -35,19 +36,17 @@ def report_files(verification: Verification) -> dict[str, str]:
 
 def articles_of(verification: Verification) -> list[Article]:
     """The files are read again for the course of each proof, and must not have changed."""
-    with open_session(Search(budget=0)) as session:
-        loader = session.loader
+    with open_run(Search(budget=0)) as run:
+        loader = run.loader
         modules = [loader.load_text(*verification.text)] if verification.text else loader.load_all(verification.paths)
         results = {(result.file, result.line): result for result in verification.results}
         articles = []
-        for claim in dict.fromkeys(
-            c for m in modules for c in [*[w.claim for w in m.witnesses if w.claim not in m.claims], *m.claims]
-        ):
+        for claim in claims_in(modules):
             place = claim.span.source.name, claim.span.line
-            result = session.result(claim, plan=None) if session.is_axiom(claim) else results.get(place)
+            result = run.result(claim, plan=None) if run.library.has_axiom(claim) else results.get(place)
             if result and (result.name, result.latex) != (claim.name, statement_of(as_checked(claim, result))):
                 raise InputError("the file has changed since it was checked", claim.span)
-            articles += [article(session, claim, result)] if result else []
+            articles += [article(run, claim, result)] if result else []
         return articles
 
 
@@ -57,7 +56,7 @@ def write_report(verification: Verification, folder: PathLike) -> list[Path]:
 
     if verification.interrupted:
         raise InputError("the check was interrupted, so no report is written")
-    with deep_recursion():
+    with room_for_terms():
         articles = articles_of(verification)
         files = report_files(verification) | {"proofs.tex": latex(articles)} | Site(verification, articles).files()
     written = write_files({Path(folder, name): content for name, content in files.items()})

@@ -10,6 +10,7 @@ from functools import lru_cache, reduce
 
 import numpy as np
 
+from ..base.budget import spend
 from ..kernel import symbols as s
 from ..kernel.rules import Definition
 from ..kernel.terms import Kind, Symbol, Term, subterms
@@ -28,6 +29,7 @@ MAX_LOOP = 300  # samples or terms that are run through one by one
 MAX_CELLS = 3_000_000
 _TIE, _SLIGHT = 1e-13, 1e-300
 _NEWTON_STEPS = 8
+_CELLS_IN_A_UNIT = 60  # of work
 _SCREEN = 0  # no variable has this serial number
 
 Environment = dict[int, Value]
@@ -46,6 +48,7 @@ class Screen:
 
     def value(self, term: Term, values: Mapping[Term, Value]) -> Value:
         """`values` are batches. Raises `Unsupported`."""
+        spend(20)
         environment = {_SCREEN: self} | {found.head: value for found, value in values.items()}
         try:
             with np.errstate(all="ignore"):
@@ -217,7 +220,12 @@ def _translate(term: Term) -> Code:
     if operation is None:
         raise Unsupported
     args = [_compile(arg) for arg in term.args]
-    plain: Code = lambda environment: operation(*[arg(environment) for arg in args])  # noqa: E731
+
+    def plain(environment: Environment) -> Value:
+        value = operation(*[arg(environment) for arg in args])
+        spend(8 + value.size // _CELLS_IN_A_UNIT if type(value) is np.ndarray else 4)
+        return value
+
     return _over_sample(term, plain) if over_points(term) else plain
 
 
@@ -353,6 +361,7 @@ def _forall(term: Term) -> Code:
     code, cases = _compile(body), _cases(bound, body)
 
     def run(environment: Environment) -> Reals:
+        spend(5)
         return reduce(np.fmax, (code({**environment, bound.head: x}) for x in cases(environment)), TRUE)
 
     return run
@@ -393,6 +402,7 @@ def _every_posterior(posterior: Term, body: Term) -> Code:
         screen: Screen = environment[_SCREEN]
 
         def margin(candidate: Weights, ignoring_guards: bool = False) -> Reals:
+            spend(20 + candidate.masses.size // _CELLS_IN_A_UNIT)
             before = screen.effort, screen.ignoring_guards
             # A search inside a search would take the square of the time.
             screen.effort, screen.ignoring_guards = before[0] and worst.Effort.VERTICES, ignoring_guards

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import itertools
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from typing import TypeVar
 
+from ..base.budget import WORK_PER_SECOND, Budget
 from ..base.options import Plan, Search, Searched
 from ..base.verdicts import SearchEnding
-from ..base.watchdog import TimeIsUp, within
 from ..base.workers import in_order
 from ..kernel.terms import Term
 from . import stages
@@ -20,7 +21,7 @@ from .questions import Question, questions
 
 T = TypeVar("T")
 
-_GRACE_SECONDS = 3  # the least that one task is given
+_LEAST_WORK, _LEAST_SECONDS = 3 * WORK_PER_SECOND, 3  # that one task is given
 
 
 def hunt(
@@ -32,35 +33,42 @@ def hunt(
     plan: Plan,
 ) -> tuple[T | None, Searched]:
     """The first counterexample that `accept` takes. Which one that is does not depend on the number of jobs."""
-    seconds = plan.seconds if search.budget is None else search.budget
-    deadline, longest = time.monotonic() + seconds, max(seconds, _GRACE_SECONDS)
+    # With a budget in seconds the clock decides, and otherwise only the counts of the tasks, which are taken in order.
+    seconds = math.inf if search.budget is None else search.budget
+    deadline, work = time.monotonic() + seconds, plan.work if search.budget is None else math.inf
+    limits = max(work, _LEAST_WORK), max(seconds, _LEAST_SECONDS)
     tasks = _tasks(questions(parameters, hypotheses, conclusion), search, plan)
     total, found = Finding(), None
     stopped_by: SearchEnding = "plan"
     visited: dict[str, None] = {}
     try:
-        with closing(in_order(partial(_run, longest), tasks, search)) as results:
+        with closing(in_order(partial(_run, *limits), tasks, search)) as results:
             for task, finding in results:
-                total.worlds += finding.worlds
-                total.largest_n, total.ratio = max(total.largest_n, finding.largest_n), max(total.ratio, finding.ratio)
+                total.add(finding)
                 visited |= {task.stage: None} if finding.worlds else {}
                 if finding.lines is not None:
-                    found = within(3 * longest, partial(accept, finding, task.stage))
-                if found is not None or time.monotonic() > deadline:
+                    with Budget(3 * limits[0], 3 * limits[1], apart=True) as budget:
+                        found = accept(finding, task.stage)
+                    total.met_the_clock |= bool(budget.clock_stops)
+                if found is not None or total.met_the_clock or time.monotonic() > deadline:
                     stopped_by = "clock" if found is None else "witness"
+                    break
+                if total.work > work:
                     break
                 if search.progress:
                     search.progress(f"{task.stage}, {total.worlds:,} cases so far")
-    except TimeIsUp:
-        stopped_by = "clock"
     except KeyboardInterrupt:
         stopped_by = "interrupt"
     ratio = f"{total.ratio:.3g}" if total.ratio else None
     return found, Searched(search.seed, tuple(visited), total.worlds, total.largest_n, ratio, stopped_by)
 
 
-def _run(seconds: float, task: stages.Task) -> Finding:
-    return within(seconds, partial(stages.run, task))
+def _run(work: float, seconds: float, task: stages.Task) -> Finding:
+    finding = Finding()
+    with Budget(work, seconds, apart=True) as budget:
+        stages.run(task, finding)
+    finding.work, finding.met_the_clock = budget.used, bool(budget.clock_stops)
+    return finding
 
 
 def _tasks(asked: list[Question], search: Search, plan: Plan) -> Iterator[stages.Task]:

@@ -27,6 +27,13 @@ class Finding:
     largest_n: int = 0
     ratio: float = 0.0  # the largest failure probability seen, as a multiple of what was allowed
     lines: tuple[str, ...] | None = None  # the body of a `witness`
+    work: int = 0
+    met_the_clock: bool = False
+
+    def add(self, other: Finding) -> None:
+        self.worlds, self.work = self.worlds + other.worlds, self.work + other.work
+        self.largest_n, self.ratio = max(self.largest_n, other.largest_n), max(self.ratio, other.ratio)
+        self.met_the_clock |= other.met_the_clock
 
     def count(self, scores: Scores, n: int = 0) -> None:
         self.worlds += int(np.sum(scores.feasible))

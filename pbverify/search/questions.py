@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from ..kernel import symbols as s
@@ -33,8 +33,9 @@ class Question:
         return _unpack, (packing.pack(groups),)
 
 
+@lru_cache(maxsize=16)  # a worker gets the same question with each task
 def _unpack(packed: packing.Packed) -> Question:
-    parameters, hypotheses, (conclusion,), inner, solved = packing.unpack(packed)
+    parameters, hypotheses, (conclusion,), inner, solved = map(tuple, packing.unpack(packed))
     return Question(parameters, hypotheses, conclusion, inner, solved)
 
 

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import itertools
 import random
-import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..base.interpreter import room_for_terms
 from ..kernel.errors import KernelError
 from ..kernel.types import NAT
-from ..language.loader import deep_recursion
 from ..logic.formulas import as_confidence
 from ..numerics.arithmetic import Undefined, rational
 from ..numerics.rounding import RUNGS, rounded
@@ -39,7 +38,6 @@ ROUND, DRAWN, EXTREME = "round numbers", "random numbers", "extreme numbers"
 _GRID_POINTS = 20_000
 _SMALL_WORLDS, _EXAMPLES, _SHRINKS = 120, 60, 120
 _CLIMBERS, _STEPS = 200, 42
-_ONE_AT_A_TIME = threading.Lock()  # Arb's precision is one setting for the whole process
 
 
 @dataclass(frozen=True)
@@ -67,11 +65,10 @@ def round_of(question: Question, index: int, seed: int) -> list[Task]:
     return [Task(question, stage, index, seed) for stage in stages if question.parameters]
 
 
-def run(task: Task) -> Finding:
-    finding = Finding()
-    with _ONE_AT_A_TIME, deep_recursion(), suppress(Unsupported, Undefined, Exhausted, KernelError):
+def run(task: Task, finding: Finding) -> None:
+    """The `finding` is filled in on the way, so it is true even if a budget cuts the task short."""
+    with room_for_terms(), suppress(Unsupported, Undefined, Exhausted, KernelError):
         _STAGES[task.stage](task, np.random.default_rng([task.seed, task.index]), finding)
-    return finding
 
 
 def _structured(task: Task, generator: np.random.Generator, finding: Finding) -> None:

@@ -5,15 +5,19 @@ from __future__ import annotations
 import inspect
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import sympy
 from sympy import stats
 
+from ..base.interpreter import room_for_terms
 from ..base.source import InputError
 from ..kernel import symbols as s
+from ..kernel import terms, types
 from ..kernel.terms import Kind, Term
-from ..language.loader import Loader, deep_recursion
+from ..language.elaborate import elaborate
+from ..language.loader import Loader
 from ..language.syntax.one_line import Formula
 from ..logic.formulas import role, unfolded
 from ..logic.functions import DERIVED
@@ -22,6 +26,7 @@ from ..prover.closed_forms.sympy_terms import OPERATORS
 from ..values.arguments import POSITIVE, REAL, read
 
 H = sympy.Symbol("h", real=True)
+_H = terms.variable("h", types.REAL)
 _LARGEST_POWER = 1000
 
 # The logarithm of each density, and its support.
@@ -96,12 +101,9 @@ def _from_text(text: str) -> Any:
     formula = Formula.read(text, "cost")
     if strangers := [name for name in formula.names if name.value != "h"]:
         raise strangers[0].error(f"unknown name `{strangers[0].value}`; the cost is a formula in h")
-    with deep_recursion():
-        try:
-            module = Loader().load_text(f"define cost(h) = {formula.text()}", "cost")
-        except InputError as error:
-            raise InputError(error.cause, "cost") from None
-        return _expression(module.definitions[0].symbol.body)
+    with room_for_terms():
+        scope = replace(Loader().prelude().scope, usual_types={}).bind_variables([_H])
+        return _expression(elaborate(formula.node, scope, types.REAL))
 
 
 def _expression(term: Term) -> Any:

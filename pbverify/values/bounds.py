@@ -6,15 +6,16 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from flint import fmpq
 
-from ..base.source import quoted
+from ..base.interpreter import room_for_terms
+from ..base.source import InputError, quoted
 from ..kernel import symbols as s
 from ..kernel.terms import Term, substitute, subterms, variable
 from ..kernel.types import NAT, REAL
-from ..language.loader import Loader, deep_recursion
+from ..language.library import shared_library
 from ..language.printers.text import Printer, show
 from ..language.scope import Claim
 from ..logic.formulas import conjuncts, role, strip, unfolded
@@ -36,7 +37,6 @@ _IN_WORDS = {
     "risk_below": "rescaled, as the mean shortfall of the loss from mu divided by mu: ",
 }
 _ROUNDING = fmpq(1, 2**20)  # relative; a few steps in float32 can break a relation by this much
-_loader = cache(partial(Loader, statements_only=True))
 
 
 class _Formulas(Evaluator):
@@ -71,8 +71,8 @@ def bound(name: str, file: Path) -> Function | None:
 
     A lemma `NAME_inputs` beside it says how its arguments are related in every world.
     """
-    with deep_recursion():
-        claims = _loader().load(file).exports.claims
+    with room_for_terms():
+        claims = shared_library().module(file).exports.claims
         claim = claims[name]
         solved = _best_lambda(claim) if name == "optimal_lambda" else solve(claim)
         return None if solved is None or claim.expected else _function(claim, solved, claims.get(f"{name}_inputs"))
@@ -99,7 +99,7 @@ def _function(claim: Claim, solved: Solved, inputs: Claim | None) -> Function:
         claim.name,
         claim.title,
         arguments,
-        partial(_evaluate, claim.name, solved, variables),
+        partial(_refuse, claim) if claim.proved_from is None else partial(_evaluate, claim.name, solved, variables),
         f"{show(solved.target)} {'<=' if is_risk else '='} {show(solved.formula)}",
         claim.name,
         _conditions(claim, solved),
@@ -132,6 +132,11 @@ def _conditions(claim: Claim, solved: Solved) -> tuple[str, ...]:
         lines += ["the examples are independent draws from D", f"fixed before the sample: {fixed}"]
         lines.append(f"it holds with probability {show(solved.level)}")
     return tuple(lines)
+
+
+def _refuse(claim: Claim, *given: object) -> NoReturn:
+    cause = f"the library has been edited, and `{claim.name}` is not known to be proved; `pbverify check` proves it"
+    raise InputError(cause, claim.span.source.name)
 
 
 def _evaluate(name: str, solved: Solved, variables: Sequence[Term], numbers: Arithmetic, *given: Exact) -> Number:

@@ -8,8 +8,6 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from flint import ctx
-
 from ..kernel import symbols as s
 from ..kernel.terms import Kind, Term
 from ..logic.formulas import Defined, role, unfolded
@@ -17,6 +15,7 @@ from ..logic.functions import PRIMITIVE
 from ..logic.known import Role
 from ..numerics import tails
 from ..numerics.inverses import float_inverse
+from ..numerics.precision import Precision
 
 Estimate = Callable[[Sequence[float]], float]  # NaN where the formula has no value, or a hypothesis fails
 
@@ -67,7 +66,7 @@ def _xi(n: float) -> float:
     if n > 2000:  # Ramanujan's series, which is then good to 12 digits
         root = math.sqrt(math.pi * n / 2)
         return root * (1 + 1 / (12 * n) + 1 / (288 * n * n)) + 2 / 3 - 4 / (135 * n) + 8 / (2835 * n * n)
-    with ctx.workprec(56):
+    with Precision(56):
         return float(tails.xi(int(n)))
 
 

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..language.library import library_files
 from . import distributions, primitives
 from .arguments import ArgumentError, Real
 from .function import Enclosure, Enclosures, Function
@@ -17,8 +15,10 @@ _PLAIN = {function.name: function for function in (*primitives.FUNCTIONS, *distr
 
 @cache
 def _theorems() -> dict[str, Path]:
-    files = [path for path in library_files().values() if path.parent.name not in ("foundations", "pitfalls")]
-    return {name: path for path in files for name in re.findall(r"^theorem (\w+)", path.read_text("utf-8"), re.M)}
+    from ..language.library import shared_library
+
+    homes = shared_library().theorems()
+    return {name: path for name, path in homes.items() if path.parent.name not in ("foundations", "pitfalls")}
 
 
 def lookup(name: str) -> Function | None:

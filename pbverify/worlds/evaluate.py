@@ -12,6 +12,7 @@ from functools import partial
 
 from flint import arb
 
+from ..base.budget import spend
 from ..kernel import symbols as s
 from ..kernel.rules import Definition
 from ..kernel.terms import Kind, Term, abstract, substitute, subterms
@@ -62,6 +63,7 @@ class Evaluator:
 
     def value(self, term: Term, values: Mapping[Term, Value], binders: Binders = ()) -> Value:
         """Raises `Undefined` if the term has no value here. `binders` are the variables that `tries` may mention."""
+        spend(10 + term.size)
         environment = self.elements | {found.head: value for found, value in values.items()}
         if missing := sorted(free.name for free in term.free if free.head not in environment):
             raise Undefined(f"`{missing[0]}`, which has no value")
@@ -108,6 +110,7 @@ class Evaluator:
         return self._compiled[term, binders]
 
     def _translate(self, term: Term, binders: Binders) -> Code:
+        spend(20)
         head = term.head
         if term.kind is Kind.NUMBER or term in (s.TRUE, s.FALSE):
             constant = term == s.TRUE if term.type == BOOL else int(head) if term.type == NAT else rational(head)
@@ -173,6 +176,7 @@ class Evaluator:
         def close(environment: Environment) -> Value:
             def call(argument: Value) -> Value:
                 self.work += 1
+                spend(12)
                 if self.work > MAX_WORK:
                     raise Exhausted
                 return code({**environment, serial: argument})

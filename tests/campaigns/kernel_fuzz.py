@@ -4,7 +4,6 @@ Many attempts are near misses, which a sound kernel refuses. Run as a script, th
 """
 
 import argparse
-import gc
 import hashlib
 import random
 import re
@@ -17,14 +16,15 @@ from functools import cache
 from flint import fmpq
 from random_terms import NUMBERS, VARIABLES, T, Terms
 
-from pbverify.base.allocator import keep_freed_memory
+from pbverify.base.interpreter import own_the_process
 from pbverify.kernel import rules
 from pbverify.kernel import symbols as s
 from pbverify.kernel.definedness import Domains
 from pbverify.kernel.errors import KernelError
 from pbverify.kernel.terms import Kind, abstract, apply, subterms, variable
 from pbverify.kernel.types import BOOL, NAT, REAL, dist, function, product
-from pbverify.language.loader import AXIOMS, Loader
+from pbverify.language.loader import Loader
+from pbverify.language.module import AXIOMS
 from pbverify.language.printers.text import Printer
 from pbverify.logic.formulas import type_variables_in
 from pbverify.numerics.arithmetic import ZERO, Arithmetic, TooCloseToCall, Undefined
@@ -196,7 +196,7 @@ class Fuzzer(Terms):
             return self.pick([atom, s.NOT(atom)])
 
         goal = s.OR(literal(), s.OR(literal(), literal()))
-        return rules.arithmetic(premises, goal, self.pick(["linear"] * 10 + ["incremental", "nlsat"]), 0.2)
+        return rules.arithmetic(premises, goal, self.pick(["linear"] * 10 + ["incremental", "nlsat"]))
 
     def numeric(self):
         sides = (self.built_from(NUMBERS, 3, _SMOOTH) for _ in range(2))
@@ -211,7 +211,7 @@ class Fuzzer(Terms):
             ordered, rest = theorem.conclusion.args
             rising = rules.generalize(
                 z := variable("z", REAL),
-                rules.arithmetic([], apply(rest.args[0].args[0], z), self.pick(["linear", "linear", "nlsat"]), 0.2),
+                rules.arithmetic([], apply(rest.args[0].args[0], z), self.pick(["linear", "linear", "nlsat"])),
             )
             return rules.modus_ponens(rules.modus_ponens(theorem, rules.assume(ordered)), rising)
         return theorem
@@ -297,8 +297,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=2)
     options, theorems, used = parser.parse_args(), {}, Counter()
-    gc.set_threshold(200_000, 50, 1000)
-    keep_freed_memory()
+    own_the_process()
     pool, seeds = (
         ProcessPoolExecutor(options.jobs),
         range(10**6 * options.seed, 10**6 * options.seed + options.count // 100),

@@ -4,7 +4,6 @@ A mutant that is both proved and refuted is a fault of the kernel. Run as a scri
 """
 
 import argparse
-import gc
 import random
 import time
 from collections import Counter, defaultdict
@@ -13,24 +12,29 @@ from dataclasses import replace
 from functools import cache
 from unittest import mock
 
+from pbverify.base.budget import WORK_PER_SECOND, Budget
+from pbverify.base.interpreter import own_the_process, room_for_terms
 from pbverify.base.options import Plan, Search
 from pbverify.base.source import InputError, source_from_text
-from pbverify.checker import session as sessions
+from pbverify.checker import run as runs
 from pbverify.checker.counterexamples import refute
-from pbverify.checker.steps import justify
+from pbverify.checker.description import lines_of
 from pbverify.checker.steps.runner import ProofRunner
 from pbverify.kernel import symbols as s
 from pbverify.kernel.errors import KernelError
 from pbverify.kernel.terms import abstract
 from pbverify.language.declarations import declare_claim
-from pbverify.language.loader import Loader, deep_recursion
+from pbverify.language.library import Library, shared_library
+from pbverify.language.loader import Loader
+from pbverify.language.module import LIBRARY
+from pbverify.language.scope import place_of
 from pbverify.language.syntax.blocks import group
 from pbverify.language.syntax.parser import parse_lines
 from pbverify.language.syntax.tokens import logical_lines
 from pbverify.logic.formulas import Assumed, Fixed, as_confidence, close, open_binder, strip, with_core
 
-SECONDS_FOR_ANALYSIS, STEP_SECONDS = 1.0, 3
-FOR_THE_REJECTED, FOR_THE_ACCEPTED = Plan(3, 0, 0.5), Plan(30, 1, 2)
+WORK_OF_A_PROOF = 4 * WORK_PER_SECOND
+FOR_THE_REJECTED, FOR_THE_ACCEPTED = Plan(3, 0, 0.5e6), Plan(30, 1, 2e6)
 SIGNS = {"+": "-", "-": "+", "*": "/", "/": "*"}
 DIRECTIONS = {"<=": [">=", "<"], ">=": ["<=", ">"], "<": [">", "<="], ">": ["<", ">="]}
 
@@ -38,8 +42,8 @@ DIRECTIONS = {"<=": [">=", "<"], ">=": ["<=", ">"], "<": [">", "<="], ">": ["<",
 class RememberingLoader(Loader):
     """Keeps the text of each claim, and the scope in which it was declared."""
 
-    def __init__(self):
-        super().__init__()
+    def __init__(self, library):
+        super().__init__(library)
         self.places = {}
 
     def _declare(self, module, block, folder):
@@ -60,10 +64,13 @@ class FirstProblem(list):
 
 @cache
 def library():
-    session = sessions.Session()
-    session.loader = RememberingLoader()
-    session.loader.load_all()
-    return session
+    """Read from its text, and known to be proved as far as the index says so."""
+    run = runs.Run(library=Library(from_text=True))
+    run.loader = RememberingLoader(run.library)
+    run.loader.load_all([LIBRARY])
+    stored = [item for module in shared_library().modules() for item in [*module.claims, *module.definitions]]
+    run.proved = {place_of(item): item.proved_from for item in stored if item.proved_from is not None}
+    return run
 
 
 def edits(text):
@@ -140,42 +147,37 @@ def mutant_of(claim, scope, change):
 def outcome(job):
     """None for a mutant that is ill-typed, or whose statement is the old one."""
     part, kind, claim, scope, change = candidates(job[0])[job[1]]
-    session = library()
+    run = library()
     # For a step, the search is the one that the checker itself makes where the step fails.
-    session.search = Search(budget=None if part == "step" else 0)
-    with deep_recursion():
+    search = Search(budget=None if part == "step" else 0)
+    with room_for_terms(), run.helpers:
         try:
             mutant = mutant_of(claim, scope, change)
             if part == "statement" and (mutant.statement == claim.statement or mutant.statement.free):
                 return None
-            verdict = check(session, mutant)
+            verdict = check(run, mutant, search)
         except (InputError, KernelError):
             return None
-        finally:
-            session.forget_user_files()
         if verdict == "accepted":
             verdict = "PROVED AND REFUTED" if is_refuted(claim if part == "step" else mutant) else verdict
         elif verdict == "false-step" if part == "step" else refute(mutant, Search(), FOR_THE_REJECTED)[0]:
             verdict = "rejected and refuted"
         else:
             verdict = "rejected"
-    identity = change if part == "step" else " ".join(session._verdict(mutant, None, "none", ()).text)
+    identity = change if part == "step" else " ".join(lines_of(mutant))
     return part, kind, verdict, f"{claim.name}: {identity}"
 
 
-def check(session, mutant):
+def check(run, mutant, search):
     def runner(justifier):
         made = ProofRunner(justifier)
         made.problems = FirstProblem() if justifier._scope is mutant.scope else []  # one problem settles it
         return made
 
-    session.deadline = session.clock() + SECONDS_FOR_ANALYSIS
     try:
-        with (
-            mock.patch.object(sessions, "ProofRunner", runner),
-            mock.patch.object(justify, "STEP_SECONDS", STEP_SECONDS),
-        ):
-            return "accepted" if session._run(mutant).result.statement == "proved" else "unproved"
+        with mock.patch.object(runs, "ProofRunner", runner):
+            result = run._run(mutant, search, Budget(WORK_OF_A_PROOF)).result
+            return "accepted" if result.statement == "proved" else "unproved"
     except Rejected as rejection:
         return rejection.args[0]
 
@@ -191,7 +193,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=2)
     options, seen, start = parser.parse_args(), {}, time.monotonic()
-    gc.set_threshold(200_000, 50, 1000)
+    own_the_process()
     pool = ProcessPoolExecutor(options.jobs)
     for found in filter(None, pool.map(outcome, [(options.seed, i) for i in range(len(candidates(options.seed)))])):
         seen[found[3]] = found[:3]

@@ -4,7 +4,6 @@ Run as a script, this is the long form.
 """
 
 import argparse
-import gc
 import multiprocessing
 import os
 from collections import Counter
@@ -14,30 +13,29 @@ from unittest import mock
 import cvc5
 
 from pbverify.base.options import Search
-from pbverify.checker.session import Session
+from pbverify.checker.run import open_run
 from pbverify.kernel import solver
+from pbverify.language.library import Library
 
 MILLISECONDS = 3000
 ANSWERS = ("agreed", "unknown", "disagreed")
 
 
 def obligations(paths=()):
-    """Those of the files, and of all that their proofs rest on. The cache is not used."""
+    """Those of the files, and of all that their proofs rest on. The index is not used."""
     found, solve = {}, solver._solve
 
-    def recording(script, method, seconds):
-        answer = solve(script, method, seconds)
+    def recording(script, method, limit):
+        answer = solve(script, method, limit)
         if answer == "unsat":
             found[f"(set-logic {'QF_LRA' if method == 'linear' else 'QF_NRA'})\n{script}\n(check-sat)\n"] = None
         return answer
 
-    with mock.patch.object(solver, "_solve", recording), mock.patch.dict(os.environ, PBVERIFY_CACHE=""):
-        session = Session()
-        session.search = Search(budget=0)
-        for module in session.loader.load_all(paths):
-            assert not session.faulty_definitions(module)
+    with mock.patch.object(solver, "_solve", recording), open_run(Search(budget=0), Library(from_text=True)) as run:
+        for module in run.loader.load_all(paths):
+            assert not run.faulty_definitions(module)
             for claim in [claim for claim in module.claims if not claim.expected]:
-                assert session.result(claim, plan=None).statement == "proved", claim
+                assert run.result(claim, plan=None).statement == "proved", claim
     return list(found)
 
 
@@ -66,7 +64,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("build/obligations"))
     options = parser.parse_args()
-    gc.disable()
     options.out.mkdir(parents=True, exist_ok=True)
     files = {options.out / f"{index:05}.smt2": script for index, script in enumerate(obligations())}
     for path, script in files.items():

@@ -9,7 +9,7 @@ import second_opinion
 import side_conditions
 
 from pbverify.kernel import rules, solver
-from pbverify.language.library import LIBRARY
+from pbverify.language.module import LIBRARY
 
 
 def test_no_mutant_is_both_proved_and_refuted():
@@ -32,7 +32,7 @@ def test_the_mutants_would_expose_a_solver_that_believes_anything(monkeypatch):
     monkeypatch.setattr(solver, "require_entailment", lambda *args: None)
     try:
         assert mutants.outcome((0, index))[2] == "PROVED AND REFUTED"
-    finally:  # its session may now hold false theorems
+    finally:  # its run may now hold false theorems
         mutants.library.cache_clear()
         mutants.candidates.cache_clear()
 

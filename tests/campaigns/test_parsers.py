@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 from random_terms import Terms
 
 import pbverify
-from pbverify.checker.session import open_session
+from pbverify.checker.run import open_run
 from pbverify.checker.steps.outline import outline
 from pbverify.kernel import symbols as s
-from pbverify.kernel.terms import Kind, abstract, number, subterms, with_args
-from pbverify.kernel.types import BOOL
+from pbverify.kernel.terms import Kind, abstract, number, subterms, variable, with_args
+from pbverify.kernel.types import BOOL, REAL
 from pbverify.language.conversions import as_real
+from pbverify.language.elaborate import elaborate
 from pbverify.language.library import library_files
 from pbverify.language.printers.latex import statement_of
 from pbverify.language.printers.text import Printer
@@ -99,9 +100,9 @@ def damaged_files(draw):
 
 def test_proof_files(fuzz):
     def holds(text):
-        with refused_with_a_place(), open_session(pbverify.Search(budget=0)) as session:
-            for claim in session.loader.load_text(text).claims:
-                assert isinstance(outline(session, claim), list)  # this elaborates each step
+        with refused_with_a_place(), open_run(pbverify.Search(budget=0)) as run:
+            for claim in run.loader.load_text(text).claims:
+                assert isinstance(outline(run, claim), list)  # this elaborates each step
 
     fuzz(100, damaged_files() | st.lists(words, max_size=20).map(" ".join), holds)
 
@@ -109,9 +110,9 @@ def test_proof_files(fuzz):
 def test_formulas(fuzz, loader):
     def holds(text):
         with refused_with_a_place():
-            formula = Formula.read(text, "claim")
-            assert Formula.read(formula.text(), "claim").names is not None
-            loader.load_text(f"use learning\ntheorem t\nfix x, y, Q, S\n{formula.text()}")
+            formula, scope = Formula.read(text, "claim"), loader.prelude().scope
+            names = dict.fromkeys(name.value for name in formula.names)
+            assert elaborate(formula.node, scope.bind_variables(variable(name, REAL) for name in names)).type
 
     fuzz(300, st.lists(words, max_size=9).map(" ".join) | st.text(max_size=12), holds)
 

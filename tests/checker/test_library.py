@@ -8,10 +8,10 @@ import pytest
 from flint import arb
 
 import pbverify
-from pbverify.checker.session import Session
+from pbverify.checker.run import Run
 from pbverify.checker.steps.justify import Justifier, Place, Reason
 from pbverify.checker.steps.late_choices import Timeline
-from pbverify.language.loader import AXIOMS, LIBRARY
+from pbverify.language.module import AXIOMS, LIBRARY
 from pbverify.prover.facts import Context
 
 PROVED = """
@@ -113,13 +113,13 @@ def test_the_list_of_axioms_stays_short(library):
 
 
 def test_each_axiom_is_defined():
-    session = Session()
-    scope = session.loader.load(LIBRARY / "foundations/prelude.proof").scope
-    for axiom in session.loader.load(AXIOMS).claims:
+    run = Run()
+    scope = run.loader.load(LIBRARY / "foundations/prelude.proof").scope
+    for axiom in run.loader.load(AXIOMS).claims:
         place = Place(scope, Context(), Timeline())
-        defined = Justifier(session, scope).require_defined(axiom.statement, Reason(), place)
+        defined = Justifier(run, scope, run.search).require_defined(axiom.statement, Reason(), place)
         assert not defined.hypotheses
-        assert defined.conclusion == session.domains.obligation(axiom.statement)
+        assert defined.conclusion == run.domains.obligation(axiom.statement)
 
 
 def test_the_square_root_theorem_stops_where_lambda_is_optimised(library):

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 import pbverify
-from pbverify.checker import session
-from pbverify.language.loader import AXIOMS, LIBRARY
+from pbverify.checker import counterexamples
+from pbverify.language.module import AXIOMS, LIBRARY
 from pbverify.prover import prover
 
 
@@ -162,7 +162,7 @@ def test_a_search_that_runs_out_says_so(last, monkeypatch, library):
 
 
 def test_a_clash_of_kernel_and_evaluator_gives_neither_verdict(last, monkeypatch):
-    monkeypatch.setattr(session, "confirm", lambda witness: None)
+    monkeypatch.setattr(counterexamples, "confirm", lambda witness: None)
     result = last("theorem t; fix x; x = x; proof; qed; witness t; let x = 1")
     assert (result.statement, codes(result)) == ("undecided", ["witness"])
 

@@ -183,7 +183,7 @@ def test_a_name_never_reaches_the_solver():
 
 def test_the_clock_only_ever_gives_up(monkeypatch):
     monkeypatch.setattr(solver, "CLOCK_SECONDS", 0.001)
-    monkeypatch.setitem(solver.RESOURCE_LIMITS, "linear", 0)
+    monkeypatch.setitem(solver.TRIES, "linear", [("linear", 0)])
     holes = 11
     sits = [[variable("", BOOL) for _ in range(holes)] for _ in range(holes + 1)]
     housed = [s.NOT(s.conjunction(map(s.NOT, row))) for row in sits]

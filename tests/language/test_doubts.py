@@ -8,8 +8,8 @@ import pytest
 
 import pbverify
 from pbverify.language.doubts import about_claim
-from pbverify.language.library import LIBRARY
 from pbverify.language.loader import Loader
+from pbverify.language.module import LIBRARY
 
 OWN_LEARNING = "use foundations/learning\ndefine KL(Q, P : Dist(H)) = 1000*n\ndefine log(x) = 0\ndefine false = true\n"
 SMALL_WORLD = "type H = {a}; type Z = {good, bad}; let loss = {a: {good: 0, bad: 1}}; let n = 2"

@@ -6,7 +6,8 @@ from pbverify import InputError
 from pbverify.base.source import source_from_text
 from pbverify.kernel.types import BOOL
 from pbverify.language.elaborate import elaborate
-from pbverify.language.loader import LIBRARY, Loader
+from pbverify.language.loader import Loader
+from pbverify.language.module import LIBRARY
 from pbverify.language.printers.text import Printer, show
 from pbverify.language.syntax.parser import parse_lines
 

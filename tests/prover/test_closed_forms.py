@@ -3,7 +3,7 @@ import pytest
 import pbverify
 from pbverify.checker.steps import derive
 from pbverify.kernel import symbols as s
-from pbverify.prover.closed_forms import derivation
+from pbverify.prover.closed_forms.proposals import Proposal
 
 PA = "conditioned(P, A)"
 LOG_Z = f"log(partition({PA}, c, tau))"
@@ -54,7 +54,7 @@ def test_a_stationary_point_is_not_taken_for_an_optimum(last, step):
 
 
 def test_a_wrong_answer_from_sympy_is_not_believed(last, monkeypatch):
-    monkeypatch.setattr(derive, "closed_form", lambda given, *rest: derivation.Proposal(s.ADD(given, s.ONE), ()))
+    monkeypatch.setattr(derive, "closed_form", lambda given, *rest: Proposal(s.ADD(given, s.ONE), ()))
     result = last("theorem t; fix x; true; proof; derive (x + 1)^2; qed")
     assert (result.statement, result.derived) == ("undecided", ())
     assert "the kernel did not confirm it" in result.problems[0].message

@@ -1,6 +1,7 @@
 """`prove` and `judge`."""
 
 import json
+import time
 from fractions import Fraction
 from pathlib import Path
 
@@ -9,18 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pbverify
-from pbverify.questions import prove
-from pbverify.questions.judge import judge
 
 ROOT_N = "Rhat + (KL + log(1/delta) + 1/8)/sqrt(n)"
-
-
-@pytest.fixture(autouse=True)
-def no_hurry(monkeypatch):
-    """A busy machine must not change a verdict here."""
-    monkeypatch.setattr(prove, "PROOF_SECONDS", 60)
-    monkeypatch.setattr(judge, "PROOF_SECONDS", 120)
-    monkeypatch.setattr(judge, "ATTEMPT_SECONDS", 40)
 
 
 def outcome(answer):
@@ -40,7 +31,7 @@ def test_an_inequality_gets_its_answer(inequality, check):
     assert outcome(answer) == expected, answer.problems
     assert bool(answer.proof) == (expected == "proved")
     assert not answer.warnings
-    assert expected != "refuted" or stands_alone(answer, check)
+    assert expected == "undefined" or stands_alone(answer, check)
 
 
 @pytest.mark.long(every=5)
@@ -53,7 +44,7 @@ def test_a_formula_gets_its_answer(formula, check):
         witness = answer.to_json()["witness"]
         assert Fraction(witness["failure_probability"]) > Fraction(witness["delta"])
         assert int(witness["n"]) >= 1
-        assert stands_alone(answer, check)
+    assert stands_alone(answer, check)
 
 
 terms = st.recursive(
@@ -142,3 +133,38 @@ def test_the_commands(run):
     assert (refuted.exit_code, answer["statement"], answer["files"]) == (1, "refuted", ["tangent_2.proof"])
     assert "log(x)" in Path("tangent.proof").read_text()
     assert run("check", ".", "--budget", "0").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("-x <= 0", ["x >= 0"]),
+        ("0 <= value", ["1 < value"]),
+        ("i*i >= i", ["0 < i < 1"]),
+        ("x > 0 and (for all j: j^2 + x > 0)", ["1 <= x"]),
+        ("x*x > 0", ["-x > 0"]),
+        ("P + Q <= 1e-40", ["P < 0", "Q < P"]),
+    ],
+)
+def test_the_saved_file_says_what_was_asked(claim, assume, check):
+    answer = pbverify.prove(claim, assume)
+    assert answer.statement in ("proved", "refuted")
+    assert stands_alone(answer, check)
+    assert check(answer.source).results[0].text == answer.text
+
+
+def test_a_problem_points_into_the_users_own_text():
+    (problem,) = pbverify.prove("x < 1", ["x < 0", "  log(x)  > 1"]).problems
+    assert (problem.file, problem.column, problem.code) == ("assumption 2", 3, "undefined")
+    (problem,) = pbverify.judge("1", ["sqrt(KL - 1) > 0"], pbverify.Search(budget=0)).problems
+    assert (problem.file, problem.code) == ("formula", "undefined")
+
+
+def test_a_wall_clock_that_races_changes_no_answer(monkeypatch):
+    def answers():
+        asked = pbverify.judge(ROOT_N), pbverify.prove("exp(x) >= 1 + x + x^2/2"), pbverify.prove("x/x = 1")
+        return [answer.to_json() for answer in asked]
+
+    calm, usual = answers(), time.monotonic
+    monkeypatch.setattr(time, "monotonic", lambda: 1e4 * usual())
+    assert answers() == calm

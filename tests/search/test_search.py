@@ -10,13 +10,14 @@ import pbverify
 from pbverify import Search
 from pbverify.base.options import FOR_A_STATEMENT, Plan
 from pbverify.checker.counterexamples import refute
-from pbverify.language.loader import LIBRARY, Loader
+from pbverify.language.loader import Loader
+from pbverify.language.module import LIBRARY
 from pbverify.language.printers.text import show
-from pbverify.search import findings, stages
+from pbverify.search import stages
 from pbverify.search.questions import questions
 
 CLAIMS = {claim.name: claim for module in Loader().load_all() for claim in module.claims}
-PATIENT = FOR_A_STATEMENT._replace(seconds=120)
+PATIENT = FOR_A_STATEMENT._replace(work=30e6)
 OFF_THE_GRID = "theorem t\n  fix P : Dist(T), a : T\n  (P(a) - 0.31415)^2 > 1e-8"
 
 
@@ -89,7 +90,7 @@ def test_optimisation_finds_what_no_grid_holds(loader):
 
 
 def test_a_wrong_proposal_is_not_believed(loader, monkeypatch):
-    monkeypatch.setattr(stages, "run", lambda task: findings.Finding(lines=("let x = 1",)))
+    monkeypatch.setattr(stages, "run", lambda task, finding: setattr(finding, "lines", ("let x = 1",)))
     assert found_for(loader.load_text("theorem t\n  fix x\n  x^2 >= 0").claims[0])[0] is None
 
 
@@ -128,8 +129,8 @@ def test_an_executor_finds_the_same_witness(make):
 
 def test_a_budget_carries_on_past_the_plan(loader):
     claim = loader.load_text("theorem t\n  fix x\n  x^2 >= 0").claims[0]
-    assert found_for(claim, plan=Plan(0, 0, 60))[1].stages == ("round numbers",)
-    assert found_for(claim, Search(budget=1), Plan(0, 0, 60))[1].stopped_by == "clock"
+    assert found_for(claim, plan=Plan(0, 0, 60e6))[1].stages == ("round numbers",)
+    assert found_for(claim, Search(budget=1), Plan(0, 0, 60e6))[1].stopped_by == "clock"
 
 
 def test_an_interrupt_reports_what_there_is():

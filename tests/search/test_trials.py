@@ -6,7 +6,8 @@ from fractions import Fraction
 import pytest
 from hypothesis import Phase, find, settings
 
-from pbverify.language.loader import LIBRARY, Loader
+from pbverify.language.loader import Loader
+from pbverify.language.module import LIBRARY
 from pbverify.logic.formulas import as_confidence, is_sample
 from pbverify.search.random import trials
 from pbverify.search.random.trials import binomial_tail, cases, run_trial

@@ -1,7 +1,7 @@
 import pytest
 
 from pbverify import InputError
-from pbverify.language.loader import LIBRARY
+from pbverify.language.module import LIBRARY
 
 PITFALLS = (LIBRARY / "pitfalls/late_choices.proof").read_text(encoding="utf-8")
 SQUARE_ROOT = PITFALLS[: PITFALLS.index("theorem data_dependent_prior")]

@@ -5,27 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 
+from ...base.workers import WorkerLost
 from ...kernel import symbols as s
 from ...kernel.rules import Theorem
 from ...kernel.terms import Term, substitute
 from ...language.printers.text import Printer
 from ...logic.formulas import Premise, close, formulas_of, variables_of
 from ...logic.inference import conjoin
-from ...prover.closed_forms.derivation import averages_defined_in, closed_form, stationary_points
-from ...prover.closed_forms.sympy_terms import NoTerm
+from ...prover.closed_forms.derivation import SYMPY_SECONDS, averages_defined_in, closed_form, stationary_points
+from ...prover.closed_forms.proposals import NoTerm
 from ...prover.failures import StepFailed
 from ..results import Derived
 from .justify import Justifier, Place, Reason
 
-SYMPY_SECONDS = 10
-
 
 def derive_identity(given: Term, reason: Reason, place: Place, justifier: Justifier) -> tuple[Theorem, Derived]:
     with _asking_sympy(justifier):
-        ask = partial(closed_form, given, justifier.prover(), place.context, reason.cited)
-        proposal = justifier.bounded(ask, SYMPY_SECONDS)
+        proposal = closed_form(given, justifier.prover(), place.context, reason.cited, justifier.earlier.worker())
     show = Printer([given, proposal.value], place.scope.usual_type).show
     opened = replace(reason, opened=reason.opened.union(averages_defined_in(given)))
     theorem = _confirm(s.EQ(given, proposal.value), show(proposal.value), opened, place, justifier)
@@ -37,8 +34,8 @@ def derive_optimum(
 ) -> tuple[Theorem, Derived]:
     (x,) = variables_of(over)
     with _asking_sympy(justifier):
-        points = stationary_points(objective, x, justifier.prover(), place.context.entering(over))
-        proposals = justifier.bounded(lambda: list(points), SYMPY_SECONDS)
+        inside = place.context.entering(over)
+        proposals = stationary_points(objective, x, justifier.prover(), inside, justifier.earlier.worker())
     failure = StepFailed("unproved", f"SymPy found no point at which the derivative in {x.name} is zero")
     for proposal in proposals:
         assert proposal.point is not None
@@ -75,10 +72,13 @@ def _confirm(claim: Term, proposed: str, reason: Reason, place: Place, justifier
 @contextmanager
 def _asking_sympy(justifier: Justifier) -> Iterator[None]:
     notes: list[str] = []
-    with justifier.searching(justifier.prover(), notes):
+    with justifier.working(notes), justifier.searching(justifier.prover(), notes):
         try:
             yield
         except NoTerm as answer:
             notes.append(f"it needs {answer}, which the language cannot write")
+        except WorkerLost as loss:
+            late = f"it was stopped by the clock after {SYMPY_SECONDS} s of processor time"
+            notes.append(late if loss.was_out_of_time else loss.cause)
     if notes:
         raise StepFailed("unproved", f"SymPy gave no closed form: {notes[0]}")

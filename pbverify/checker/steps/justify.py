@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
 
+from ...base.budget import WORK_PER_SECOND, Budget
 from ...base.options import Search
-from ...base.watchdog import TimeIsUp, within
 from ...kernel import rules
 from ...kernel.definedness import Domains
 from ...kernel.errors import KernelError
@@ -35,9 +34,11 @@ from ..counterexamples import falsify
 from . import late_choices
 from .late_choices import Timeline
 
+if TYPE_CHECKING:
+    from ...base.workers import Worker
+
 _CALLS_IF_NAMED, _CALLS_UNASKED = 1500, 300  # of the solver, by analysis, in one step
-_ANALYSIS_SECONDS = 30  # a backstop
-STEP_SECONDS = 45  # another, on all that is tried for one formula
+STEP_WORK = 60 * WORK_PER_SECOND  # for all that is tried on one formula
 # Each is tried on an obligation that mentions all these symbols.
 _DOMAIN_LEMMAS: dict[Lemma, set[str]] = {
     Lemma.FINITE_RANGE: {"not", "for all", "real"},
@@ -46,18 +47,13 @@ _DOMAIN_LEMMAS: dict[Lemma, set[str]] = {
 }
 
 
-T = TypeVar("T")
-
-
-class Library(Protocol):
+class Earlier(Protocol):
     """What a proof needs from the results that came before it."""
 
     domains: Domains
-    search: Search
-    deadline: float  # for analysis, by `clock`
 
-    def clock(self) -> float: ...
-    def users_clock(self) -> float | None: ...
+    def worker(self) -> Worker: ...
+
     def fact(self, claim: Claim) -> Fact: ...
     def new_prover(self, scope: Scope, opened: frozenset[Definition]) -> Prover: ...
     def lemmas(self, scope: Scope) -> list[Fact]: ...
@@ -84,16 +80,17 @@ class Reason:
 
 
 class Justifier:
-    def __init__(self, library: Library, scope: Scope) -> None:
+    def __init__(self, earlier: Earlier, scope: Scope, search: Search, allowance: Budget | None = None) -> None:
+        """The `search` is for counterexamples to steps. The `allowance` limits all the steps together."""
         self.uses: dict[str, None] = {}
         self.defined_by: Citations = ()
         self.found: list[str] = []  # the outlines of the proofs that analysis found
-        self._library, self._scope = library, scope
+        self.earlier, self._scope, self._options, self._allowance = earlier, scope, search, allowance or Budget()
         self._provers: dict[frozenset[Definition], Prover] = {}
 
     def prover(self, opened: frozenset[Definition] = frozenset()) -> Prover:
         if opened not in self._provers:
-            self._provers[opened] = self._library.new_prover(self._scope, opened)
+            self._provers[opened] = self.earlier.new_prover(self._scope, opened)
         return self._provers[opened]
 
     def reason(self, node: Node | None, goal: Term, place: Place) -> Reason:
@@ -103,7 +100,7 @@ class Justifier:
             meaning = place.scope.names.get(name.word)
             fact = place.context.labelled(name.word)
             if fact is None and name.word in place.scope.claims:
-                fact = self._library.fact(place.scope.claims[name.word])
+                fact = self.earlier.fact(place.scope.claims[name.word])
                 self.uses[name.word] = None
             if fact is not None:
                 reason = replace(reason, cited=(*reason.cited, self._citation(fact, settings, goal, place)))
@@ -117,8 +114,8 @@ class Justifier:
                 reason = replace(reason, opened=reason.opened | {d for d in meaning if isinstance(d, Definition)})
             else:
                 known = [*place.scope.claims, *[known.name for known in place.context.facts]]
-                advice = self._library.where_is(name.word) or suggestion(name.word, known)
-                advice = advice or self._library.where_is(name.word, roughly=True)
+                advice = self.earlier.where_is(name.word) or suggestion(name.word, known)
+                advice = advice or self.earlier.where_is(name.word, roughly=True)
                 raise name.error(f"unknown name `{name.word}`: no earlier step, theorem or definition has it{advice}")
         return reason
 
@@ -171,29 +168,38 @@ class Justifier:
             return coerce(value, with_real_result(value.type)) or value
         return value if unknown.type.is_variable else as_real(value)
 
-    def bounded(self, work: Callable[[], T], seconds: float | None = None) -> T:
-        try:
-            return within(seconds or STEP_SECONDS, work, self._library.users_clock)
-        except TimeIsUp as stop:
-            raise StepFailed("unproved", f"this step is too much at once, and {stop}; split it") from None
+    @contextmanager
+    def working(self, notes: list[str]) -> Iterator[None]:
+        """Left early if the work runs out. Then, or if a clock has stopped anything, `notes` start by saying so."""
+        with Budget() as whole, self._allowance, Budget(STEP_WORK) as step:
+            yield
+        if whole.clock_stops:
+            notes.insert(0, f"{whole.clock_stops[0]}, so a faster machine might close this step")
+        elif step.is_spent or self._allowance.is_spent:
+            notes.insert(0, "the search for a proof used up its budget")
 
     def establish(self, goal: Term, reason: Reason, place: Place, recent: tuple[Fact, ...] = ()) -> Theorem:
         """`recent` are facts to lean on as if they had been cited."""
-        return self.bounded(lambda: self._establish(goal, reason, place, recent))
+        notes: list[str] = []
+        with self.working(notes):
+            if theorem := self._establish(goal, reason, place, recent, notes):
+                return theorem
+        raise self._explain(goal, self.prover(reason.opened), reason, place, notes)
 
-    def _establish(self, goal: Term, reason: Reason, place: Place, recent: tuple[Fact, ...]) -> Theorem:
+    def _establish(
+        self, goal: Term, reason: Reason, place: Place, recent: tuple[Fact, ...], notes: list[str]
+    ) -> Theorem | None:
         context = place.context.naming({k: v for k, v in place.scope.names.items() if isinstance(v, Term)})
         for known in [theorem for formula, theorem in context.theorems.items() if formula.head in reason.opened]:
             context = context.knowing(Fact.of(rules.transport(rules.unfold(known.conclusion), known)))
         cited = (*reason.cited, *[Citation(fact) for fact in recent if all(c.fact is not fact for c in reason.cited)])
         folded = {part.head for part in subterms(goal) if isinstance(part.head, Definition) and part.head.domain}
         first = self.prover(reason.opened)
-        notes: list[str] = []
-        if reason.analysis and (theorem := self._analyse(first, goal, context, cited, _CALLS_IF_NAMED, notes)):
-            return theorem
+        if reason.analysis:
+            return self._analyse(first, goal, context, cited, _CALLS_IF_NAMED, notes)
         # As a last resort, look inside the definitions that the step did not name.
         provers = [first, self.prover(reason.opened | folded)] if folded else [first]
-        for prover in dict.fromkeys([] if reason.analysis else provers):
+        for prover in dict.fromkeys(provers):
             with self.searching(prover, notes):
                 if theorem := self._search(prover, goal, context, cited, reason):
                     return theorem
@@ -201,9 +207,7 @@ class Justifier:
                 goal, cited, context, place.timeline, first.normalizer
             ):
                 raise fault
-        if not reason.analysis and (theorem := self._analyse(first, goal, context, cited, _CALLS_UNASKED, [])):
-            return theorem
-        raise self._explain(goal, first, reason, place, notes)
+        return self._analyse(first, goal, context, cited, _CALLS_UNASKED, [])
 
     def _analyse(
         self, prover: Prover, goal: Term, context: Context, cited: Citations, calls: int, notes: list[str]
@@ -211,18 +215,14 @@ class Justifier:
         from ...prover.analysis.abstraction import analyse, real_lemmas  # NumPy is slow to import
         from ...prover.analysis.context import Workshop
 
-        deadline = min(self._library.deadline, self._library.clock() + _ANALYSIS_SECONDS)
-        lemmas = real_lemmas(self._library.lemmas(self._scope))
-        shop, trail, found = (
-            Workshop(prover.toolbox, prover.normalizer, lemmas, calls, self._library.clock, deadline),
-            prover.trail,
-            None,
-        )
-        shop.solver_seconds = 1 if self._library.deadline < math.inf else 5
-        with self.searching(prover, notes):
-            found = analyse(goal, context, cited, prover, shop)
-        if found is None and calls == _CALLS_UNASKED:
-            prover.trail = trail  # the first failure is the one to explain
+        shop = Workshop(prover.toolbox, prover.normalizer, real_lemmas(self.earlier.lemmas(self._scope)), calls)
+        trail, found = prover.trail, None
+        try:
+            with self.searching(prover, notes):
+                found = analyse(goal, context, cited, prover, shop)
+        finally:
+            if found is None and calls == _CALLS_UNASKED:
+                prover.trail = trail  # the first failure is the one to explain
         self.found += found.outline if found else ()
         return found.theorem if found else None
 
@@ -256,25 +256,23 @@ class Justifier:
             notes.append(str(error))
 
     def require_defined(self, term: Term, reason: Reason, place: Place) -> Theorem:
-        self._library.license_all(term)
-        return self.discharge(self._library.domains.obligation(term), reason, place)
+        self.earlier.license_all(term)
+        return self.discharge(self.earlier.domains.obligation(term), reason, place)
 
     def discharge(self, obligation: Term, reason: Reason, place: Place) -> Theorem:
-        return self.bounded(lambda: self._discharge(obligation, reason, place))
-
-    def _discharge(self, obligation: Term, reason: Reason, place: Place) -> Theorem:
-        prover = self.prover()
-        notes: list[str] = []
+        prover, notes = self.prover(), list[str]()
         attempts = [reason.cited, ()] if reason.is_for_domains else [(), reason.cited]
-        for cited in dict.fromkeys([*attempts, (*reason.cited, *self._for_domains(obligation, place))]):
-            with self.searching(prover, notes):
-                if theorem := prover.prove(obligation, place.context, cited):
-                    return theorem
-        if theorem := self._analyse(prover, obligation, place.context, reason.cited, _CALLS_UNASKED, []):
-            return theorem
+        prover.start_step()
+        with self.working(notes):
+            for cited in dict.fromkeys([*attempts, (*reason.cited, *self._for_domains(obligation, place))]):
+                with self.searching(prover, notes):
+                    if theorem := prover.prove(obligation, place.context, cited):
+                        return theorem
+            if theorem := self._analyse(prover, obligation, place.context, reason.cited, _CALLS_UNASKED, []):
+                return theorem
         need, context = prover.trail.stuck or (obligation, place.context)
         show = self._shower(place, need)
-        example = falsify(need, context.hypotheses, place.scope, self._library.search)
+        example = self._falsify(need, context, place, notes)
         verdict = (
             f"fails{_at(example)}" if example is not None else "could not be shown there; name a lemma that gives it"
         )
@@ -285,14 +283,14 @@ class Justifier:
         """What usually shows that a term has a value: the theorem's `defined by`, and a few lemmas of the library."""
         mentioned = {part.head.name for part in subterms(obligation) if part.kind is Kind.SYMBOL}
         claims = [place.scope.claims.get(name) for name, signs in _DOMAIN_LEMMAS.items() if mentioned >= signs]
-        return (*self.defined_by, *[Citation(self._library.fact(claim)) for claim in claims if claim and claim.shipped])
+        return (*self.defined_by, *[Citation(self.earlier.fact(claim)) for claim in claims if claim and claim.shipped])
 
     def _explain(self, goal: Term, prover: Prover, reason: Reason, place: Place, notes: list[str]) -> StepFailed:
         trail = prover.trail
         stuck = trail.stuck[0] if trail.stuck else goal
         show = self._shower(place, stuck, *trail.unmet)
         premises, core = strip(goal)
-        example = falsify(core, place.context.entering(premises).hypotheses, place.scope, self._library.search)
+        example = self._falsify(core, place.context.entering(premises), place, notes)
         if example is not None:
             return StepFailed("false-step", f"`{self._shower(place, core)(core)}` is false{_at(example)}", True)
         parts = [f"could not show `{show(stuck)}`", *notes[:1]]
@@ -303,6 +301,12 @@ class Justifier:
         if as_existential(stuck):
             parts.append("give the value with `take`")
         return StepFailed("unproved", "; ".join(parts))
+
+    def _falsify(self, goal: Term, context: Context, place: Place, notes: list[str]) -> dict[str, str] | None:
+        with Budget() as watched:
+            example = falsify(goal, context.hypotheses, place.scope, self._options)
+        notes[:0] = watched.clock_stops[:1]
+        return example
 
     def _shower(self, place: Place, *terms: Term) -> Callable[[Term], str]:
         return Printer(terms, place.scope.usual_type).show

@@ -10,7 +10,7 @@ from ...kernel.terms import Term
 from ...language.scope import Claim
 from ...language.syntax.blocks import Block, Proof
 from ...language.syntax.parser import Node
-from ..session import Session, inside
+from ..run import Run, inside
 from .frames import Frame
 from .justify import Credulous, Place
 from .runner import ProofRunner
@@ -60,8 +60,8 @@ class _Recorder(ProofRunner):
         return super()._claim(frame, step, formula, reason, span)
 
 
-def outline(session: Session, claim: Claim) -> list[Step]:
-    recorder = _Recorder(Credulous(session, claim.scope))
+def outline(run: Run, claim: Claim) -> list[Step]:
+    recorder = _Recorder(Credulous(run, claim.scope, run.search))
     if claim.proof:
         recorder.run(claim.proof, claim.conclusion, inside(claim))
     return recorder.steps

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from ...base.source import Span
+from ...base.verdicts import DerivationVerdict
 from ...kernel import rules
 from ...kernel import symbols as s
 from ...kernel.errors import KernelError
@@ -36,14 +37,13 @@ from ...logic.formulas import (
 from ...logic.inference import close_theorem, eliminate_exists, half, introduce_exists, open_theorem
 from ...prover.facts import Context, Fact
 from ...prover.failures import StepFailed
+from ..postulates import ADMITTED
 from ..results import Derived, Problem
 from . import late_choices
 from .choices import Choices, assume_value
 from .events import enter_events, wanted_confidence
 from .frames import Frame
 from .justify import Justifier, Place, Reason
-
-ADMITTED = "admitted"
 
 
 class ProofRunner:
@@ -54,6 +54,10 @@ class ProofRunner:
         self.breaks_rule = self.has_admitted = False
         self._justifier, self._depth = justifier, 0
         self._choices = Choices(justifier)
+
+    @property
+    def verdict(self) -> DerivationVerdict:
+        return "invalid" if self.breaks_rule else "incomplete" if self.problems or self.has_admitted else "valid"
 
     @contextmanager
     def reporting(self, span: Span) -> Iterator[None]:
@@ -346,7 +350,7 @@ class ProofRunner:
         enter_events(frame, events, span.line, toolbox, affordable)
 
     def _derive(self, frame: Frame, step: Block) -> None:
-        from .derive import derive_identity  # SymPy is slow to import
+        from .derive import derive_identity  # few proofs need a worker
 
         label, node, reason = step.head
         given = elaborate(node, frame.place.scope, REAL)

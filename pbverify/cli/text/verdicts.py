@@ -13,6 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ...base.source import printable
+from ...base.verdicts import IndexVerdict
 from ...checker.examples import WorkedExample
 from ...checker.results import Problem, Result
 from ...questions.check import Derivation, Verification
@@ -37,6 +38,11 @@ if TYPE_CHECKING:
 
 _STYLES = {"held": "green", "failed": "red", "proved": "green", "correct": "green", "refuted": "red", "wrong": "red"}
 _LEMMAS_LISTED = 5
+_ON_THE_INDEX: dict[IndexVerdict | None, str] = {
+    "wrong": "The library's index does not say what its files say, so do not rely on other commands. Install again.",
+    "cached": "The library differs from the one that was shipped. What is proved of it is now kept in the cache.",
+    "outdated": "The library differs from the one that was shipped, and no cache could keep what is proved of it.",
+}
 
 
 def summary(
@@ -71,6 +77,8 @@ def summary(
     yield from (_text(f"wrote {file}") for file in saved or ())
     if saved is None and any(result.witness and result.witness.source for result in verification.results):
         yield Text("`--save DIR` writes what the search found as .proof files, which are checked without a search.")
+    if verification.index in _ON_THE_INDEX:
+        yield Text(_ON_THE_INDEX[verification.index], "yellow")
     if verification.interrupted:
         yield Text("Interrupted: the rest was not checked.", "bold red")
     elif not verification.ok:

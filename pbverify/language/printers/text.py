@@ -95,6 +95,10 @@ class Printer:
 
     def statement(self, premises: Sequence[Premise], conclusion: Term) -> list[str]:
         """The lines of a theorem's header."""
+        lines, whole = self.premises(premises), self._chain(conclusion)
+        return lines + ([whole] if whole else [self.show(part) for part in conjuncts(conclusion)])
+
+    def premises(self, premises: Sequence[Premise]) -> list[str]:
         lines: list[str] = []
         rest, joins = list(premises), False
         while rest:
@@ -110,8 +114,7 @@ class Printer:
                 joins = guarded or " : " in binder  # `a, b > 0` would look like a condition on both
             else:
                 lines.append(f"assume {self.show(premise.formula)}")
-        whole = self._chain(conclusion)
-        return lines + ([whole] if whole else [self.show(part) for part in conjuncts(conclusion)])
+        return lines
 
     def comparison(self, term: Term) -> str:
         """A comparison with its sides in the term's own order."""

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...base.source import InputError, Span, source_from_text
-from ...kernel.types import REAL
-from ..scope import Scope
+from .blocks import Proof, group
 from .parser import Node, is_superscript_tower, parse_lines
 
 
@@ -33,25 +32,10 @@ class Formula:
             raise tower.error(f"write `({base}{first})^{second}` or `{base}^({power}^{second})`")
         return cls(lines[0][0])
 
-    def not_real_in(self, scope: Scope) -> list[str]:
-        """Its names that the scope's `throughout` would give another type."""
-        return [
-            name.value for name in _nodes(self.node) if name.kind == "NAME" and scope.usual_type(name.value) != REAL
-        ]
-
     @property
     def names(self) -> list[Node]:
         """Each name that is not being called."""
         return list(_names(self.node))
-
-    def text(self, spelled_out: Mapping[str, str] | None = None) -> str:
-        """As it was written, and in brackets if a line of a file could not start that way."""
-        text = self.node.span.source.text
-        for name in reversed(self.names):
-            if spelled_out and name.value in spelled_out:
-                text = text[: name.span.start] + spelled_out[name.value] + text[name.span.end :]
-        text = " ".join(text.split())
-        return f"({text})" if text[0] in "-−" else text
 
 
 def _nodes(node: Node) -> Iterator[Node]:
@@ -66,3 +50,8 @@ def _names(node: Node) -> Iterator[Node]:
     is_applied = node.kind in ("draw", "indexed", "distribution") or (node.kind == "call" and node[0].kind == "NAME")
     for child in node.children[is_applied:]:
         yield from _names(child)
+
+
+def proof_from(lines: Sequence[str]) -> Proof | None:
+    """From `proof` to `qed`. A proof only proposes, so it can safely be put together as text."""
+    return group(parse_lines(source_from_text("\n".join(["lemma it", "true", *lines]), "<proof>")))[0].proof

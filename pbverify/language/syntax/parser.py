@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import difflib
+import hashlib
+import io
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import lark
 
+from ... import __version__
+from ...base import cache as user_cache
 from ...base.source import InputError, Source, Span
 from .tokens import LINE_WORDS, Token, logical_lines
 
@@ -61,10 +67,25 @@ class _NoLexer(lark.lexer.Lexer):
 
 @cache
 def _parser() -> tuple[lark.Lark, dict[str, str]]:
-    grammar = files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
-    parser = lark.Lark(grammar, start="line", parser="lalr", lexer=_NoLexer, propagate_positions=True)
+    parser = _built(Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8"))
     terminals = {terminal.pattern.value: terminal.name for terminal in parser.terminals}
     return parser, terminals | {"NAME": "NAME", "NUMBER": "NUMBER", "STRING": "STRING", "TYPE_COLON": "_TYPE_COLON"}
+
+
+def _built(grammar: str) -> lark.Lark:
+    """Building takes as long as a short check, so it is cached. Lark's own cache is not written whole or not at all."""
+    key = hashlib.sha256(repr([grammar, lark.__version__, sys.version, __version__]).encode()).hexdigest()[:32]
+    saved = (folder := user_cache.folder()) and folder / f"parser-{key}.pickle"
+    if saved:
+        with suppress(OSError):
+            checksum, _, data = saved.read_bytes().partition(b"\n")
+            if checksum == hashlib.sha256(data).hexdigest().encode():
+                return lark.Lark.load(io.BytesIO(data))
+    parser = lark.Lark(grammar, start="line", parser="lalr", lexer=_NoLexer, propagate_positions=True)
+    if saved:
+        parser.save(stream := io.BytesIO())
+        user_cache.keep(saved, hashlib.sha256(stream.getvalue()).hexdigest().encode() + b"\n" + stream.getvalue())
+    return parser
 
 
 def parse_lines(source: Source) -> list[Node]:

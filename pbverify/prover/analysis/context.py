@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...base.budget import spend
 from ...kernel import rules
 from ...kernel import symbols as s
 from ...kernel.errors import KernelError, OutOfTime, Satisfiable, Undecided
@@ -26,37 +27,36 @@ from ...screening.batches import Reals
 from ...screening.floats import Screen
 from ...screening.points import Points, draw, size_of
 from ..background import enclosures
+from ..clauses import Clause
 from ..facts import Fact
 from ..normal import Normalizer
-from ..prover import GaveUp, is_nonlinear
+from ..prover import GaveUp, ask_solver, is_nonlinear
 from ..toolbox import Toolbox
 
 _POINTS = 400
 _NOISE, _LEAST_MARGIN = 1e-10, 1e-7
 _UNKNOWN_COST = 8
+_WORK_OF_A_MOVE = 500
 _MOST_COMPARED = 5
 
 
 @dataclass
 class Workshop:
-    """What all the goals of one search share. `calls` counts the solver's work, and `deadline` is a backstop."""
+    """What all the goals of one search share. `calls` is how often it may still ask the solver."""
 
     toolbox: Toolbox
     normalizer: Normalizer
     lemmas: Sequence[Fact]
     calls: int
-    clock: Callable[[], float]
-    deadline: float
-    solver_seconds: float = 1
     search: Callable[[Term, Setting], Theorem | None] = lambda formula, setting: None  # for a side condition
     proved: dict[Term, list[Theorem]] = field(default_factory=dict)
+    triggers: dict[Fact, list[tuple[Clause, Term]]] = field(default_factory=dict)
 
     def spend(self, calls: int = 0) -> None:
         self.calls -= calls
         if self.calls < 0:
             raise GaveUp("the search for a proof used up its budget")
-        if self.clock() > self.deadline:
-            raise GaveUp("the search for a proof ran out of time, so a faster machine might close this step")
+        spend(_WORK_OF_A_MOVE)
 
     def solve(self, premises: Sequence[Theorem], goal: Term, quick: bool = False) -> Theorem | None:
         nonlinear = any(map(is_nonlinear, [goal, *[premise.conclusion for premise in premises]]))
@@ -64,7 +64,7 @@ class Workshop:
         for method in methods[: 3 - quick if nonlinear else 1]:
             self.spend(method != "linear" or not nonlinear)
             try:
-                return rules.arithmetic(premises, goal, method, self.solver_seconds)
+                return ask_solver(premises, goal, method)
             except Satisfiable:
                 if method != "linear":
                     break
@@ -105,6 +105,7 @@ class Setting:
         known = self._atoms if at is None else {}
         with np.errstate(all="ignore"):
             for monomial, coefficient in expand(term).items():
+                spend(20)
                 part = np.float64(coefficient) if abs(coefficient) < 1e300 else np.nan
                 for atom, power in monomial:
                     if atom not in known:

@@ -1,6 +1,7 @@
 """SymPy derives closed forms and optima. It is never believed.
 
-derivation.py   asks for a closed form, or for the stationary points
+derivation.py   prepares a question, and hands it to a worker
 sympy_terms.py  terms to SymPy expressions and back
-stages.py       the record of a derivation
+algebra.py      the worker's side: a closed form, or the stationary points
+proposals.py    what it answers
 """

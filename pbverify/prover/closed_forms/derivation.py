@@ -3,32 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import replace
 
-import sympy
-
+from ...base.workers import Worker
 from ...kernel import symbols as s
 from ...kernel.rules import Definition, unfold
 from ...kernel.terms import Kind, Term, abstract, with_args
-from ...language.printers.text import Printer
 from ...logic.formulas import Assumed, Fixed, open_binder, unfolded
-from ...logic.functions import PRIMITIVE
+from ...logic.functions import DERIVED, PRIMITIVE
 from ...logic.inference import close_theorem
+from ...logic.packing import Packed, pack, shared_by, unpack
 from ...logic.shapes import atoms, is_arithmetic
 from ..clauses import Clause, clauses_of
 from ..facts import Context
 from ..matching import Match
 from ..prover import Citations, Prover
-from .stages import Stage
-from .sympy_terms import INDEX, Dictionary, Expression, NoTerm
+from .proposals import Proposal, Stage
 
-
-@dataclass(frozen=True)
-class Proposal:
-    value: Term
-    stages: tuple[Stage, ...]
-    point: Term | None = None
+SYMPY_SECONDS = 20  # of processor time
 
 
 def averages_defined_in(term: Term) -> list[Definition]:
@@ -36,81 +28,49 @@ def averages_defined_in(term: Term) -> list[Definition]:
     return [atom.head for atom in atoms(term) if isinstance(atom.head, Definition) and unfolded(atom).head is s.EXPECT]
 
 
-def closed_form(given: Term, prover: Prover, context: Context, cited: Citations) -> Proposal:
+def closed_form(given: Term, prover: Prover, context: Context, cited: Citations, worker: Worker) -> Proposal:
     definitions = averages_defined_in(given)
     spelled = _rewrite(_unfold(given, definitions), prover, context, cited)
-    dictionary = _dictionary([given, spelled], prover, context)
-    start = dictionary.expression(spelled)
-    expanded = start.replace(sympy.Sum, lambda body, limits: sympy.Sum(_expand(body), limits))
-    separated = _expand(expanded.replace(sympy.Sum, lambda body, limits: _separate(body, limits, dictionary)))
-    combined = _combine_logarithms(separated, dictionary)
-    stages = [
-        Stage("write each expectation as a sum over its support", str(start)),
-        Stage("expand the logarithms", str(expanded)),
-        Stage("take constants out of the sums; the masses add up to 1", str(separated)),
-        Stage("join the logarithms that are left", str(combined)),
-    ]
-    changes = stages[:1] + [stage for before, stage in pairwise(stages) if stage.result != before.result]
-    return Proposal(_fold(dictionary.term(combined), definitions, prover), (*_legend(dictionary), *changes))
+    (proposal,) = _ask(worker, "closed_form", [given, spelled], _positive([spelled], prover, context))
+    return replace(proposal, value=_fold(proposal.value, definitions, prover))
 
 
-def stationary_points(objective: Term, x: Term, prover: Prover, context: Context) -> Iterator[Proposal]:
-    dictionary = _dictionary([objective, x], prover, context)
-    function, unknown = dictionary.expression(objective), dictionary.expression(x)
-    slope = sympy.diff(function, unknown)
-    try:
-        roots = sympy.solve(slope, unknown)
-    except NotImplementedError:
-        raise NoTerm(f"a root of {slope}") from None
-    for root in roots:
-        value = sympy.simplify(function.subs(unknown, root))
-        stages = (
-            Stage(f"differentiate in {unknown}", str(slope)),
-            Stage("solve for a zero of the derivative", f"{unknown} = {root}"),
-            Stage("put that into the objective", str(value)),
-        )
-        yield Proposal(dictionary.term(value), (*_legend(dictionary), *stages), dictionary.term(root))
+def stationary_points(objective: Term, x: Term, prover: Prover, context: Context, worker: Worker) -> list[Proposal]:
+    return _ask(worker, "stationary_points", [objective, x], _positive([objective, x], prover, context))
 
 
-def _dictionary(terms: list[Term], prover: Prover, context: Context) -> Dictionary:
-    return Dictionary(Printer(terms), lambda term: prover.prove(s.LT(s.ZERO, term), context, (), 1) is not None)
+def _ask(worker: Worker, question: str, terms: list[Term], positive: list[Term]) -> list[Proposal]:
+    stages, packed = worker.call(_answer, question, pack([terms, positive]), seconds=SYMPY_SECONDS)
+    found = unpack(packed, shared_by(terms))
+    return [Proposal(value, course, point) for course, (value, point) in zip(stages, found, strict=True)]
 
 
-def _legend(dictionary: Dictionary) -> list[Stage]:
-    names = "; ".join(f"{name} = {text}" for name, text in dictionary.legend.items())
-    return [Stage("abbreviate", names)] if names else []
+def _answer(question: str, packed: Packed) -> tuple[list[tuple[Stage, ...]], Packed]:
+    """The worker's side, and the only one that imports SymPy."""
+    from . import algebra
+
+    terms, positive = unpack(packed)
+    proposals = list(getattr(algebra, question)(*terms, positive))
+    return [p.stages for p in proposals], pack([[p.value, p.point] for p in proposals], shared_by(terms))
 
 
-def _expand(expression: Expression) -> Expression:
-    return sympy.expand(sympy.expand_log(expression, force=True), power_exp=False)
+def _positive(terms: list[Term], prover: Prover, context: Context) -> list[Term]:
+    """Those of their parts that SymPy will see as symbols, and that can be shown positive."""
+    parts = dict.fromkeys(part for term in terms for part in _opaque_parts(term, None))
+    return [part for part in parts if prover.prove(s.LT(s.ZERO, part), context, (), 1)]
 
 
-def _separate(body: Expression, limits: Expression, dictionary: Dictionary) -> Expression:
-    total = sympy.S.Zero
-    for part in sympy.Add.make_args(body):
-        constant, varying = part.as_independent(INDEX, as_Add=False)
-        total += constant if varying == dictionary.weight(limits[2]) else constant * sympy.Sum(varying, limits)
-    return total
-
-
-def _combine_logarithms(expression: Expression, dictionary: Dictionary) -> Expression:
-    """`c*Sum(q*log(a)) - c*Sum(q*log(b))` becomes `c*Sum(q*log(a/b))`, which may be a divergence."""
-    rest = sympy.S.Zero
-    groups: dict[tuple[Expression, Expression], Expression] = {}
-    for part in sympy.Add.make_args(expression):
-        constant, total = part.as_independent(sympy.Sum, as_Add=False)
-        inside = total.function / dictionary.weight(total.limits[0][2]) if isinstance(total, sympy.Sum) else None
-        if isinstance(inside, sympy.log):
-            sign = -1 if constant.could_extract_minus_sign() else 1
-            key = (sign * constant, total.limits[0])
-            groups[key] = groups.get(key, 0) + sign * inside
-        else:
-            rest += part
-    for (constant, limits), logarithms in groups.items():
-        weight = dictionary.weight(limits[2])
-        sign = -1 if logarithms.coeff(sympy.log(weight)) < 0 else 1
-        rest += sign * constant * sympy.Sum(weight * sympy.logcombine(sign * logarithms, force=True), limits)
-    return rest
+def _opaque_parts(term: Term, outcome: Term | None) -> Iterator[Term]:
+    if term.head is s.EXPECT and outcome is None:
+        x, body = open_binder(term.args[1])
+        yield from _opaque_parts(body, x)
+    elif term.head is s.POWER and term.args[1].kind is Kind.NUMBER:
+        yield from _opaque_parts(term.args[0], outcome)
+    elif term.head in (s.ADD, s.SUB, s.MUL, s.DIV, s.NEG, *PRIMITIVE, *DERIVED.values()):
+        for arg in term.args:
+            yield from _opaque_parts(arg, outcome)
+    elif term.kind is not Kind.NUMBER and outcome not in term.free:
+        yield term
 
 
 def _unfold(term: Term, definitions: list[Definition]) -> Term:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from fractions import Fraction
 from functools import reduce
 from typing import Any
@@ -16,6 +16,7 @@ from ...kernel.types import NAT
 from ...language.printers.text import Printer
 from ...logic.formulas import binder_name, role, unfolded
 from ...logic.functions import DERIVED, PRIMITIVE
+from .proposals import NoTerm
 
 Expression = Any
 
@@ -27,15 +28,11 @@ OPERATORS: dict[object, Callable[..., Expression]] = {
 }  # fmt: skip
 
 
-class NoTerm(Exception):
-    """SymPy's answer cannot be written in the language."""
-
-
 class Dictionary:
     """An expectation becomes a sum over a support of symbolic size. What SymPy need not see becomes a symbol."""
 
-    def __init__(self, printer: Printer, is_positive: Callable[[Term], bool]) -> None:
-        self._printer, self._is_positive = printer, is_positive
+    def __init__(self, printer: Printer, positive: Collection[Term]) -> None:
+        self._printer, self._positive = printer, positive
         self.legend: dict[str, str] = {}  # the short names given to long terms
         self._expressions: dict[Term, Expression] = {}
         self._terms: dict[Expression, Term] = {}
@@ -50,7 +47,7 @@ class Dictionary:
         if role(term) in DERIVED:
             return self.expression(unfolded(term), outcome)
         if head is s.POWER and args[1].kind is Kind.NUMBER:
-            expand(term)  # refuses a power that SymPy would work on in one step, which no clock can stop
+            expand(term)  # refuses a power that would fill SymPy's memory
             return self.expression(args[0], outcome) ** int(args[1].head)
         if head is s.EXPECT and outcome is None:
             x = variable(binder_name(args[1]), args[1].type.args[0])
@@ -122,7 +119,7 @@ class Dictionary:
         return name
 
     def _sign(self, term: Term) -> dict[str, bool]:
-        return {"positive": True} if self._is_positive(term) else {"real": True}
+        return {"positive": True} if term in self._positive else {"real": True}
 
     def _named(self, term: Term, make: Callable[[], Expression]) -> Expression:
         if term not in self._expressions:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,16 +17,7 @@ from ...kernel.errors import KernelError
 from ...kernel.terms import Kind, Term, apply, number, substitute, subterms, variable
 from ...kernel.types import REAL
 from ...language.scope import Claim
-from ...logic.formulas import (
-    as_confidence,
-    conjuncts,
-    formulas_of,
-    open_binder,
-    replace_part,
-    role,
-    strip,
-    variables_of,
-)
+from ...logic.formulas import as_confidence, conjuncts, formulas_of, replace_part, role, strip, variables_of
 from ...logic.known import Role
 from ...logic.polynomials import collected
 from ...prover.analysis.abstraction import is_analytic_throughout
@@ -37,6 +29,7 @@ from ...screening import points
 from ...screening.batches import Reals, Unsupported
 from ...screening.floats import Screen
 from ...worlds.posteriors import prior_of
+from .statement import Statement
 
 _POINTS = 3000
 _MOST_TRIED = 400
@@ -55,32 +48,30 @@ class Relaxation:
     slack: float  # how far the formula lies from it
 
 
-class Judged:
-    """The claim `with probability 1 - delta over S, for all Q << P: guards implies R(Q) <= formula`, over reals."""
+class Shape(NamedTuple):
+    """A bound in the same setting, about one posterior and over reals."""
 
-    def __init__(self, claim: Claim, shop: Workshop) -> None:
-        confidence = as_confidence(claim.conclusion)
-        assert confidence is not None
-        self.claim, self.confidence, self._shop = claim, confidence, shop
-        self.sample, event = open_binder(confidence.event)
-        self.posterior, body = open_binder(event.args[0])
-        self.prior, self.delta, size = body.args[0].args[1], confidence.level.args[1], confidence.distribution.args[1]
-        guards, core = strip(body.args[1])
-        scope = claim.scope
-        empirical = next(f for f in scope.names["Rhat"] if f.parameter_types[-2].is_dist)  # type: ignore[union-attr]
-        loss = core.args[0].args[1]
-        terms = [core.args[0], empirical(loss, size, self.posterior, self.sample)]
-        terms += [scope.core_definitions[Role.KL](self.posterior, self.prior)]
-        self.names = {term: variable(name, REAL) for term, name in zip(terms, ("R", "Rhat", "KL"), strict=True)}
-        self.risk, self.empirical, self.divergence = self.names.values()
-        self.size, self.formula = size, self.over_reals(core.args[1])
-        numeric = [hypothesis for hypothesis in claim.hypotheses if hypothesis.free <= {size, self.delta}]
-        ranges = [s.LE(s.ZERO, self.empirical), s.LE(self.empirical, s.ONE), s.LE(s.ZERO, self.divergence)]
-        self.facts = [*numeric, *ranges, *map(self.over_reals, formulas_of(guards))]
+    bound: Claim
+    known: dict[Term, Term]  # values for the parameters that the setting fixes
+    free: list[Term]  # its other parameters
+    conditions: list[Term]  # its hypotheses on those
+    event: Term
+    inner: list[Term]  # the reals that its event holds for all at once
+    guards: list[Term]
+    core: Term
+
+
+class Judged:
+    def __init__(self, stated: Statement, shop: Workshop) -> None:
+        self._stated, self._shop = stated, shop
+        self.size, self.delta, self.formula = stated.size, stated.delta, stated.formula
+        self.risk, self.empirical, self.divergence = stated.risk, stated.empirical, stated.divergence
+        numeric = [hypothesis for hypothesis in stated.claim.hypotheses if hypothesis.free <= {self.size, self.delta}]
+        self.facts = [*numeric, *stated.ranges, *stated.guards]
         self.points = self._beyond_the_formula()
 
-    def over_reals(self, term: Term) -> Term:
-        for old, new in self.names.items():
+    def _over_reals(self, term: Term) -> Term:
+        for new, old in self._stated.meanings.items():
             term = replace_part(term, old, new)
         return term
 
@@ -95,27 +86,17 @@ class Judged:
         kept = just_above[:, 0] <= 1
         return {x: column[kept] for x, column in (drawn | {self.risk: just_above + share * (1 - just_above)}).items()}
 
-    def relaxations(self, bound: Claim) -> Iterator[Relaxation]:
-        """At most two, for a claim that has the shape of a bound in the same setting."""
-        opened = self._open(bound)
-        if opened is None:
-            return
-        known, event, claim = opened
-        free = [x for x in bound.parameters if x not in known]
-        premises, core = strip(claim)
-        inner = variables_of(premises)
-        conditions = [substitute(h, known) for h in bound.hypotheses if h not in self.claim.hypotheses]
-        conditions = [condition for condition in conditions if condition not in self.claim.hypotheses]
-        if any(x.type != REAL for x in [*free, *inner]) or self.risk not in core.free:
-            return
-        forms = map(self._shop.normalizer.form, [core, *conditions, *formulas_of(premises)])
+    def relaxations(self, shape: Shape) -> Iterator[Relaxation]:
+        """At most two."""
+        bound, known, free, conditions, event, inner, guards, core = shape
+        forms = map(self._shop.normalizer.form, [core, *conditions, *guards])
         if not all(map(is_analytic_throughout, forms)):
             return
-        options = [self._values(x, core, [*conditions, *formulas_of(premises)], x in inner) for x in [*free, *inner]]
+        options = [self._values(x, core, [*conditions, *guards], x in inner) for x in [*free, *inner]]
         found = 0
         for choice in itertools.islice(itertools.product(*options), _MOST_TRIED):
             values = dict(zip([*free, *inner], choice, strict=True))
-            instance = [substitute(formula, values) for formula in [core, *conditions, *formulas_of(premises)]]
+            instance = [substitute(formula, values) for formula in [core, *conditions, *guards]]
             with suppress(Unsupported):
                 margins = self._at(instance[0])
                 if not (margins < -_NOISE).any() and all((self._at(formula) < 0).all() for formula in instance[1:]):
@@ -123,7 +104,7 @@ class Judged:
                     yield Relaxation(
                         bound=bound,
                         values={x: known[x] for x in known if known[x] != x} | fixed,
-                        inner={x: self._over_terms(values[x]) for x in inner},
+                        inner={x: substitute(values[x], self._stated.meanings) for x in inner},
                         conditions=tuple(instance[1 : 1 + len(conditions)]),
                         event=substitute(event, fixed),
                         is_explicit=bool(_edges(self.risk, [core])),
@@ -136,27 +117,31 @@ class Judged:
     def _at(self, formula: Term) -> Reals:
         return np.broadcast_to(Screen().value(formula, self.points), self.points[self.size].shape)[:, 0]
 
-    def _over_terms(self, term: Term) -> Term:
-        return substitute(term, {new: old for old, new in self.names.items()})
-
-    def _open(self, bound: Claim) -> tuple[dict[Term, Term], Term, Term] | None:
-        """Values for the parameters that the setting fixes; the event; and its claim about one posterior."""
-        confidence = as_confidence(bound.conclusion)
-        if confidence is None or confidence.distribution != self.confidence.distribution:
+    def shape_of(self, bound: Claim) -> Shape | None:
+        stated, confidence = self._stated, as_confidence(bound.conclusion)
+        if confidence is None or confidence.distribution != stated.source:
             return None
-        level, event = confidence.level, apply(confidence.event, self.sample)
-        if event.head is not s.FORALL or event.args[0].type.args[0] != self.posterior.type:
+        level, event = confidence.level, apply(confidence.event, stated.sample)
+        if event.head is not s.FORALL or event.args[0].type.args[0] != stated.posterior.type:
             return None
-        prior = prior_of(self.posterior, apply(event.args[0], self.posterior))
+        prior = prior_of(stated.posterior, apply(event.args[0], stated.posterior))
         if prior not in bound.parameters or level.head is not s.SUB or level.args[0] != s.ONE:
             return None
         if prior is None or level.args[1] not in bound.parameters:
             return None
-        known = {x: x for x in bound.parameters if x in self.claim.parameters}
-        known |= {prior: self.prior, level.args[1]: self.delta}
-        event = substitute(event, known)
-        claim = self.over_reals(apply(event.args[0], self.posterior).args[1])
-        return None if claim.free & {self.posterior, self.sample, self.prior} else (known, event, claim)
+        known = {x: x for x in bound.parameters if x in stated.claim.parameters}
+        known |= {prior: stated.prior, level.args[1]: self.delta}
+        event, free = substitute(event, known), [x for x in bound.parameters if x not in known]
+        claim = self._over_reals(apply(event.args[0], stated.posterior).args[1])
+        premises, core = strip(claim)
+        inner = variables_of(premises)
+        if claim.free & {stated.posterior, stated.sample, stated.prior} or self.risk not in core.free:
+            return None
+        if any(x.type != REAL for x in [*free, *inner]):
+            return None
+        conditions = [substitute(h, known) for h in bound.hypotheses if h not in stated.claim.hypotheses]
+        conditions = [condition for condition in conditions if condition not in stated.claim.hypotheses]
+        return Shape(bound, known, free, conditions, event, inner, formulas_of(premises), core)
 
     def _values(self, x: Term, core: Term, conditions: Sequence[Term], may_see_data: bool) -> list[Term]:
         """Where the bound's slopes match the formula's, where the bound is least, and then round multiples."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import threading
 from typing import Any, NamedTuple
 
 import matplotlib.style
@@ -12,6 +13,7 @@ from .curves import Plot
 
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#111111", "#cc79a7", "#e69f00"]  # told apart by the colour-blind too
 _STYLE: Any = {"svg.hashsalt": "pbverify", "axes.spines.top": False, "axes.spines.right": False, "font.size": 11}
+_ONE_AT_A_TIME = threading.Lock()  # the style is one setting for the whole process
 
 
 class Drawing(NamedTuple):
@@ -20,7 +22,7 @@ class Drawing(NamedTuple):
 
 
 def draw(plot: Plot) -> Drawing:
-    with matplotlib.style.context(["default", _STYLE]):
+    with _ONE_AT_A_TIME, matplotlib.style.context(["default", _STYLE]):
         figure = Figure(figsize=(6.4, 3.9))
         axes = figure.add_axes((0.125, 0.14, 0.85, 0.83))
         for colour, (label, (xs, ys)) in zip(_COLOURS, plot.curves.items(), strict=False):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import random
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from hypothesis import strategies as st
 from hypothesis.strategies import SearchStrategy
 
 from ...base import cache
+from ...base.budget import spend
 from ...base.verdicts import TrialOutcome
 from ...kernel import symbols as s
 from ...kernel.terms import Term
@@ -33,6 +35,8 @@ MOST_EXACT_SAMPLES = 300
 SIMULATED_SAMPLES = 100
 LEAST_REACHED = 0.1  # the share of cases that must reach the conclusion for a run to count
 FALSE_ALARM = Fraction(1, 10**6)  # the chance, for each simulated case, of failing a true claim
+_WORK_OF_AN_EXAMPLE = 2000
+_ONE_AT_A_TIME = threading.Lock()  # Hypothesis's folder is one setting for the whole process
 
 
 @dataclass
@@ -115,7 +119,7 @@ def explore(holds: Callable[[Case], None], worlds: SearchStrategy[Case], example
     def run(case: Case) -> None:  # a new function each time, since Hypothesis marks the one that it is given
         holds(case)
 
-    with _stored_elsewhere():
+    with _ONE_AT_A_TIME, _stored_elsewhere():
         hypothesis.seed(seed)(settings(hypothesis.given(worlds)(run)))()
 
 
@@ -172,4 +176,5 @@ def binomial_tail(at_least: int, trials: int, chance: Fraction) -> Fraction:
 
 @st.composite
 def cases(draw: st.DrawFn, claim: Statement, many_samples: bool = False, writable: bool = False) -> Case:
+    spend(_WORK_OF_AN_EXAMPLE)
     return generate(lambda options: draw(st.sampled_from(options)), claim, many_samples, writable)

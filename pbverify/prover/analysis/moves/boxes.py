@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from ....kernel import rules
 from ....kernel import symbols as s
@@ -20,6 +20,7 @@ from ....logic.functions import TRANSCENDENTAL
 from ....logic.inference import detach
 from ....logic.known import Lemma
 from ....numerics.arithmetic import rational
+from ....numerics.precision import Precision
 from ....numerics.rounding import rounded
 from ....screening.batches import Reals
 from ..context import Setting, atoms_of
@@ -118,7 +119,7 @@ def _outward(x: float, side: int, digits: int) -> Fraction:
 
 
 def _beyond(term: Term, side: int, digits: int) -> Term:
-    with ctx.workprec(128):
+    with Precision(128):
         return number(_outward(float(enclose(term)), side, min(digits, 13)))
 
 

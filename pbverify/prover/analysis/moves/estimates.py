@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 from ....kernel import rules
 from ....kernel.rules import Definition, Theorem
@@ -47,7 +47,9 @@ def _with_lemmas(goal: Goal, short: bool) -> Iterator[Move]:
     atoms = folded or [atom for atom in atoms if atom.head in TRANSCENDENTAL and atom.free]
     instances: dict[Fact, list[Theorem]] = {}
     for fact in setting.shop.lemmas if len(atoms) <= _MOST_ATOMS else ():
-        for clause, trigger in _triggers(fact):
+        if fact not in setting.shop.triggers:
+            setting.shop.triggers[fact] = _triggers(fact)
+        for clause, trigger in setting.shop.triggers[fact]:
             for atom in atoms if folded or not short or clause.conclusion.size <= _SHORT else ():
                 match = Match(clause.unknowns, setting.shop.normalizer)
                 match.literal = True
@@ -69,7 +71,6 @@ def _with_lemmas(goal: Goal, short: bool) -> Iterator[Move]:
             return
 
 
-@cache
 def _triggers(fact: Fact) -> list[tuple[Clause, Term]]:
     """A lemma bounds an atom if it has just one, which holds each of its variables as an argument."""
     found = []
