@@ -5,6 +5,7 @@ The goals: any `prove` within 10 s, any `judge` within 30 s, and a median of `ju
 
 import json
 import statistics
+import sys
 from pathlib import Path
 
 from timing import BASELINE, MACHINE, PBVERIFY, measure
@@ -14,7 +15,8 @@ CASES = Path(__file__).parents[1] / "tests" / "cases"
 
 def main() -> None:
     print(MACHINE)
-    for command, file, goal in (("prove", "inequalities.txt", 10), ("judge", "bounds.txt", 30)):
+    for command in sys.argv[1:] or ("prove", "judge"):
+        file, goal = {"prove": ("inequalities.txt", 10), "judge": ("bounds.txt", 30)}[command]
         times, baselines, missed = {}, [], []
         for line in (CASES / file).read_text(encoding="utf-8").splitlines()[1:]:
             expected, formula, *assumptions = line.split(" | ")

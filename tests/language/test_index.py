@@ -144,4 +144,4 @@ def test_the_life_of_an_edited_library(copy):
     assert (copy.verdict(cheating), copy.verdict(USES_SMALL)) == ("conditional", "proved")
 
     copy.edit("small.proof", "x + 1", "x - 1")
-    assert copy.verdict(USES_SMALL.replace("2 < 2 + 1", "for all y: y < y - 1").replace("[x = 2]", "")) == "undecided"
+    assert copy.verdict("use small\ntheorem t\n  fix x\n  x < x - 1\nproof\n  conclude by small\nqed") == "undecided"

@@ -228,7 +228,8 @@ def test_the_command(run):
 
 
 def test_a_primitive_loads_no_heavy_engine():
-    code = "from pbverify.cli.commands import app\napp('value kl_inverse_upper q=0.1 c=0.1'.split(), standalone_mode=False)\n"
+    code = "from pbverify.cli.commands import app\n"
+    code += "app('value kl_inverse_upper q=0.1 c=0.1'.split(), standalone_mode=False)\n"
     code += "import sys; print({'sympy', 'z3', 'numpy', 'lark'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.endswith("set()\n")
 
@@ -355,8 +356,6 @@ def test_named_lists_in_different_orders_are_not_paired(tmp_path):
 
 
 def test_a_bound_is_evaluated_without_the_parser():
-    code = (
-        "import pbverify, sys\npbverify.seeger(0.1, 5, 1000, 0.05)\n"
+    code = "import pbverify, sys\npbverify.seeger(0.1, 5, 1000, 0.05)\n"
     code += "print({'z3', 'numpy', 'lark'} & set(sys.modules))"
-    )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

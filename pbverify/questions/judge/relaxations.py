@@ -31,7 +31,7 @@ from ...screening.floats import Screen
 from ...worlds.posteriors import prior_of
 from .statement import Statement
 
-_POINTS = 3000
+_POINTS, _FEW_POINTS = 3000, 150
 _MOST_TRIED = 400
 _NOISE = 1e-14
 _FACTORS = [Fraction(k) for k in "1 2 1/2 4 1/4 8 3 3/2 1/3 2/3 3/4 6 1/10 12 1/20 20".split()]  # noqa: SIM905
@@ -69,6 +69,7 @@ class Judged:
         numeric = [hypothesis for hypothesis in stated.claim.hypotheses if hypothesis.free <= {self.size, self.delta}]
         self.facts = [*numeric, *stated.ranges, *stated.guards]
         self.points = self._beyond_the_formula()
+        self._few_points = {x: column[:: 1 + len(column) // _FEW_POINTS].copy() for x, column in self.points.items()}
 
     def _over_reals(self, term: Term) -> Term:
         for new, old in self._stated.meanings.items():
@@ -96,6 +97,8 @@ class Judged:
         found = 0
         for choice in itertools.islice(itertools.product(*options), _MOST_TRIED):
             values = dict(zip([*free, *inner], choice, strict=True))
+            if self._fails_at_a_glance(core, values):
+                continue
             instance = [substitute(formula, values) for formula in [core, *conditions, *guards]]
             with suppress(Unsupported):
                 margins = self._at(instance[0])
@@ -113,6 +116,13 @@ class Judged:
                     found += 1
             if found == 2:
                 return
+
+    def _fails_at_a_glance(self, core: Term, values: dict[Term, Term]) -> bool:
+        """Most choices fail nearly everywhere, which a few points show without a new term being built."""
+        with suppress(Unsupported):
+            columns = {x: Screen().value(value, self._few_points) for x, value in values.items()}
+            return bool(np.any(Screen().value(core, self._few_points | columns) < -_NOISE))
+        return True
 
     def _at(self, formula: Term) -> Reals:
         return np.broadcast_to(Screen().value(formula, self.points), self.points[self.size].shape)[:, 0]
@@ -157,7 +167,11 @@ class Judged:
         values += [*parts, *[s.DIV(s.ONE, part) for part in parts]]
         scales = [s.ONE, s.SQRT(size), size, s.SQRT(s.MUL(size, confidence))]
         values += [s.MUL(number(factor), scale) for factor in _FACTORS for scale in scales]
-        tidy = [self._shop.normalizer.form(value) for value in values if value.free <= allowed and not _has_kl(value)]
+        tidy = [
+            self._shop.normalizer.form(value)
+            for value in dict.fromkeys(values)
+            if value.free <= allowed and not _has_kl(value)
+        ]
         return list(dict.fromkeys(tidy))
 
     def _matching(self, x: Term, core: Term, conditions: Sequence[Term]) -> Iterator[Term]:
@@ -176,7 +190,7 @@ class Judged:
                 )
                 equations += [s.SUB(a, b) for a, b in zip(ours, theirs, strict=True)]
                 equations.append(s.SUB(s.MUL(ours[0], theirs[1]), s.MUL(ours[1], theirs[0])))
-            for equation in [*equations, slope_of(explicit, x)]:
+            for equation in [each for each in [*equations, slope_of(explicit, x)] if x in each.free]:
                 yield from (substitute(root, {size: s.TO_REAL(self.size)}) for root in zeros(equation, x, setting))
 
 
