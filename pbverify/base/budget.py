@@ -20,7 +20,7 @@ _WORK_BETWEEN_GLANCES = 10_000
 _in_force: ContextVar[tuple[Budget, ...]] = ContextVar("budgets", default=())
 
 
-class _Spent(BaseException):
+class Spent(BaseException):
     """Not an `Exception`, so that nothing but its own budget catches it."""
 
 
@@ -47,7 +47,7 @@ class Budget:
         _in_force.set(self._outer)
         for waiting in self._outer if self._is_apart else ():
             waiting._backstop += time.thread_time() - self._started
-        return isinstance(error, _Spent) and error.args[0] is self
+        return isinstance(error, Spent) and error.args[0] is self
 
     def _glance(self) -> None:
         if self.used <= self._work:
@@ -59,7 +59,7 @@ class Budget:
                 self._next_glance = min(self.used + _WORK_BETWEEN_GLANCES, self._work)
                 return
         self.is_spent = True
-        raise _Spent(self)
+        raise Spent(self)
 
 
 def spend(work: int) -> None:

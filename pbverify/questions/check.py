@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -119,14 +120,16 @@ def check(
     An exercise is marked, and if it does not pass it gets that many `hints`. With `strict`, a warning is a finding.
     Ctrl-C ends the check, which then returns what it has. Raises `InputError` if a file cannot be read or understood.
     """
-    with open_run(search, None if paths else Library(from_text=True)) as run:
+    found = Verification((), (), (), interrupted=True)
+    with suppress(KeyboardInterrupt), open_run(search, None if paths else Library(from_text=True)) as run:
         if paths:
             found = _verify(run, run.loader.load_all(paths), progress, {}, hints)
         elif not (found := verify_library(run, progress)).interrupted:
             from ..language.indexer import reconcile
 
-            found = replace(found, index=reconcile(run.library, run.proved))
-        return replace(found, paths=tuple(os.fspath(path) for path in paths), strict=strict)
+            checked, found = found, replace(found, interrupted=True)  # until the index has been compared
+            found = replace(checked, index=reconcile(run.library, run.proved))
+    return replace(found, paths=tuple(os.fspath(path) for path in paths), strict=strict)
 
 
 def verify_library(run: Run, progress: Progress | None) -> Verification:

@@ -29,6 +29,7 @@ def f(q, p):
 # Each with the number of its Python processes, once it is under way.
 WORK = {
     "library": (LIBRARY_CHECK, 3),
+    "trials": ([*PBVERIFY, "test", "--examples", "100000"], 1),
     "sympy": ([*PBVERIFY, "check", "sympy.proof"], 2),
     "conform": ([*PBVERIFY, "conform", "kl", "stubborn.py:f", "--timeout", "600"], 3),
 }
@@ -140,3 +141,20 @@ except ChildProcessError:
 """)
     done = subprocess.run([sys.executable, "-W", "error", tmp_path / "script.py"], capture_output=True, timeout=120)
     assert (done.stdout.decode().splitlines(), done.stderr) == (["refuted proved", "proved True", "no children"], b"")
+
+
+def test_a_signal_inside_a_finaliser_is_not_lost(running):
+    code = """
+import signal, time
+from pbverify.cli.signals import ending_on_signals
+class Doomed:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+        time.sleep(0)
+with ending_on_signals():
+    Doomed()
+    while True:
+        pass
+"""
+    with running([sys.executable, "-c", code], 0) as process:
+        assert process.wait(20) in (130, -signal.SIGINT)

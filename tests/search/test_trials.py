@@ -6,6 +6,7 @@ from fractions import Fraction
 import pytest
 from hypothesis import Phase, find, settings
 
+from pbverify.base.budget import Budget
 from pbverify.language.loader import Loader
 from pbverify.language.module import LIBRARY
 from pbverify.logic.formulas import as_confidence, is_sample
@@ -143,3 +144,10 @@ def test_the_strategies_reach_a_tied_vote():
 def test_binomial_tail():
     assert binomial_tail(2, 3, Fraction(1, 2)) == Fraction(1, 2)
     assert binomial_tail(0, 5, Fraction(1, 3)) == 1
+
+
+@pytest.mark.parametrize("work", range(1000, 40_000, 3700))
+def test_a_budget_can_run_out_in_the_middle_of_a_draw(work):
+    with Budget(work) as budget:
+        run_trial(CLAIMS["change_of_measure"], 200)
+    assert budget.is_spent

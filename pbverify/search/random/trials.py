@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from hypothesis.strategies import SearchStrategy
 
 from ...base import cache
-from ...base.budget import spend
+from ...base.budget import Spent, spend
 from ...base.verdicts import TrialOutcome
 from ...kernel import symbols as s
 from ...kernel.terms import Term
@@ -65,6 +65,18 @@ class Trial:
 
 class _Violation(Exception):
     pass
+
+
+class _Leaving(KeyboardInterrupt):
+    """Carries a spent budget out of Hypothesis, which takes any other exception in mid-draw for a flaky strategy."""
+
+
+@contextmanager
+def _leaving_when_spent() -> Iterator[None]:
+    try:
+        yield
+    except Spent as spent:
+        raise _Leaving(spent) from None
 
 
 def run_trial(claim: Claim, examples: int = 100, seed: int = 0) -> Trial:
@@ -117,10 +129,14 @@ def explore(holds: Callable[[Case], None], worlds: SearchStrategy[Case], example
     )
 
     def run(case: Case) -> None:  # a new function each time, since Hypothesis marks the one that it is given
-        holds(case)
+        with _leaving_when_spent():
+            holds(case)
 
-    with _ONE_AT_A_TIME, _stored_elsewhere():
-        hypothesis.seed(seed)(settings(hypothesis.given(worlds)(run)))()
+    try:
+        with _ONE_AT_A_TIME, _stored_elsewhere():
+            hypothesis.seed(seed)(settings(hypothesis.given(worlds)(run)))()
+    except _Leaving as leaving:
+        raise leaving.args[0] from None
 
 
 @contextmanager
@@ -176,5 +192,6 @@ def binomial_tail(at_least: int, trials: int, chance: Fraction) -> Fraction:
 
 @st.composite
 def cases(draw: st.DrawFn, claim: Statement, many_samples: bool = False, writable: bool = False) -> Case:
-    spend(_WORK_OF_AN_EXAMPLE)
-    return generate(lambda options: draw(st.sampled_from(options)), claim, many_samples, writable)
+    with _leaving_when_spent():
+        spend(_WORK_OF_AN_EXAMPLE)
+        return generate(lambda options: draw(st.sampled_from(options)), claim, many_samples, writable)
