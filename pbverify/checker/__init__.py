@@ -2,6 +2,7 @@
 
 run.py              checks claims, each once, and gives the verdicts
 steps/              runs a proof
+readings.py         what a verdict holds for
 results.py          what checking finds
 ledger.py           what is fixed before the sample, and where delta goes
 counterexamples.py  weighs witnesses, and asks the search for them

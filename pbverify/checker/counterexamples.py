@@ -16,6 +16,7 @@ from ..language.scope import Claim, Scope
 from ..language.syntax.blocks import group
 from ..language.syntax.parser import parse_lines
 from ..language.worlds import Witness, witness_for
+from ..logic.erasure import mentions_continuous_law
 from ..logic.formulas import Assumed, Fixed, Premise, close, in_order
 from ..worlds.witnesses import Counterexample, NotACounterexample, confirm
 from .results import Problem, Result
@@ -39,7 +40,10 @@ def refute(claim: Claim, search: Search, plan: Plan) -> tuple[Counterexample | N
             return None
         return replace(counterexample, file=claim.span.source.name, line=claim.span.line, found_by=stage, source=text)
 
-    return hunt(claim.parameters, claim.hypotheses, claim.conclusion, accept, search, plan)
+    if mentions_continuous_law(claim.statement):
+        return None, Searched(search.seed, (), 0, 0, None, "plan")
+    finite = claim.in_worlds
+    return hunt(finite.parameters, finite.hypotheses, finite.conclusion, accept, search, plan)
 
 
 def falsify(goal: Term, hypotheses: Sequence[Term], scope: Scope, search: Search) -> dict[str, str] | None:
@@ -78,5 +82,5 @@ def weigh(result: Result, witness: Witness, quietly: bool = False) -> Result:
         fault = with_problem(
             "the kernel proves this and the evaluator refutes it: one of them is wrong. Please report it"
         )
-        return replace(fault, statement="undecided")
-    return replace(result, statement="refuted", witness=result.witness or counterexample)
+        return replace(fault, statement="undecided", holds_for=None)
+    return replace(result, statement="refuted", witness=result.witness or counterexample, holds_for=None)

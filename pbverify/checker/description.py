@@ -27,7 +27,8 @@ def described(result: Result, claim: Claim, read: Claim, witnesses: Sequence[Wit
 
 
 def lines_of(claim: Claim) -> tuple[str, ...]:
-    return tuple(Printer([claim.statement], claim.scope.usual_type).statement(claim.premises, claim.conclusion))
+    printer = Printer([claim.statement], claim.scope.usual_type, reading=claim.reading)
+    return tuple(printer.statement(claim.premises, claim.conclusion))
 
 
 def _second_ranges(claim: Claim) -> Iterator[str]:

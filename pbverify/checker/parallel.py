@@ -17,6 +17,7 @@ from ..base.workers import in_order
 from ..language.library import Library
 from ..language.module import Module
 from ..language.scope import Claim, DefinitionSite, place_of
+from .readings import in_every_reading
 from .results import Result
 from .run import Run
 
@@ -36,27 +37,34 @@ def _check_file(search: Search, new_axioms: bool, file: str) -> tuple[list[Resul
     run = _OnCredit(search, _library(from_text=True, accepts_new_axioms=new_axioms))
     run.file = file
     with room_for_terms(), run.helpers:
-        modules = run.library.modules()
-        module = next(module for module in modules if module.name == file)
+        modules = in_every_reading(run.loader, run.library.modules())
         witnesses = [witness for each in modules for witness in each.witnesses]
-        run.faulty_definitions(module)
-        return [run.result(claim, [w for w in witnesses if w.claim is claim]) for claim in module.claims], run.proved
+        results = []
+        for module in [module for module in modules if module.name == file]:
+            run.faulty_definitions(module)
+            results += [run.result(claim, [w for w in witnesses if w.claim is claim]) for claim in module.claims]
+        return results, run.proved
 
 
 def library_results(run: Run, modules: Sequence[Module]) -> Iterator[tuple[Claim, Result]]:
-    """The verdicts whose debts are paid. Each file comes after those that it uses, so no debt waits for a later one."""
+    """The verdicts whose debts are paid."""
 
     def settled(axioms: Iterable[str]) -> tuple[str, ...] | None:
         groups = [run.proved.get(name[1:]) if name.startswith(_DEBT) else [name] for name in axioms]
         return None if None in groups else tuple(sorted({name for group in groups for name in group or ()}))
 
+    owing: dict[str, Sequence[str]] = {}
+    waiting: dict[Claim, Result] = {}
     work = partial(_check_file, Search(run.search.seed, run.search.budget), run.library.accepts_new_axioms)
     # Files differ much in length, so all are handed in at once.
     with closing(in_order(work, [m.name for m in modules], replace(run.search, jobs=len(modules)))) as checked:
         for module, (_, (results, proved)) in zip(modules, checked, strict=True):
-            for place, owed in proved.items():
-                if place not in run.proved and (axioms := settled(owed)) is not None:
-                    run.proved[place] = axioms
-            for claim, result in zip(module.claims, results, strict=True):
+            claims = [claim for each in in_every_reading(run.loader, [module]) for claim in each.claims]
+            waiting |= zip(claims, results, strict=True)
+            owing |= proved
+            while paid := {place: axioms for place in owing if (axioms := settled(owing[place])) is not None}:
+                run.proved |= paid
+                owing = {place: owed for place, owed in owing.items() if place not in paid}
+            for claim, result in list(waiting.items()):
                 if (axioms := settled(result.axioms)) is not None:
-                    yield claim, replace(result, axioms=axioms)
+                    yield claim, replace(waiting.pop(claim), axioms=axioms)

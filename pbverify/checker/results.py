@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..base.options import Searched
 from ..base.source import Span
 from ..base.verdicts import DerivationVerdict, ProblemCode, StatementVerdict
+from ..kernel.rules import Reading
 from ..prover.closed_forms.proposals import Stage
 from ..worlds.witnesses import Counterexample
 from .ledger import Ledger
@@ -61,6 +62,8 @@ class Result:
     search: Searched | None = None  # the search for a counterexample, if there was one
     latex: str = ""  # the statement as a sentence, with its mathematics between `$` or `$$`
     widened: bool = False  # it was read with further `given`s, whose conditions bear on it
+    holds_for: Reading | None = None  # all probability measures, or those of finite support; None unless it holds
+    finite_text: tuple[str, ...] = ()  # of a claim that is checked in both readings, as the finite one has it
 
     def _repr_latex_(self) -> str:
         return f"{self.name} ({self.statement}). {self.latex}"

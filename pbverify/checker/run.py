@@ -14,9 +14,9 @@ from ..base.options import FOR_A_STATEMENT, FOR_THE_LIBRARY, Plan, Search, Searc
 from ..base.source import InputError, Span
 from ..base.verdicts import DerivationVerdict, StatementVerdict
 from ..kernel import rules
-from ..kernel.definedness import Domains
+from ..kernel.definedness import Domains, GeneralDomains
 from ..kernel.errors import KernelError
-from ..kernel.rules import Definition, Postulate, Theorem
+from ..kernel.rules import Definition, Postulate, Reading, Theorem
 from ..kernel.terms import Term, subterms
 from ..language.elaborate import UnknownName
 from ..language.library import Library, shared_library
@@ -26,6 +26,7 @@ from ..language.scope import Claim, DefinitionSite, Scope, place_of
 from ..language.worlds import Witness
 from ..logic.formulas import Assumed, Defined
 from ..logic.inference import close_theorem
+from ..logic.known import SIZES
 from ..prover.background import Background
 from ..prover.clauses import Instance
 from ..prover.facts import Context, Fact
@@ -37,6 +38,7 @@ from . import postulates
 from .counterexamples import refute, weigh
 from .description import described
 from .ledger import Ledger, ledger_of
+from .readings import scope_of
 from .results import Problem, Result
 from .steps.frames import entering
 from .steps.justify import Credulous, Justifier, Place, Reason
@@ -52,6 +54,7 @@ _NO_SEARCH = Search(budget=0)
 class _Checked(NamedTuple):
     theorem: Theorem
     result: Result
+    defined: Theorem | None = None
 
 
 class Run:
@@ -60,13 +63,14 @@ class Run:
     def __init__(self, search: Search | None = None, library: Library | None = None) -> None:
         self.search, self.library = search or Search(), library or shared_library()
         self.loader, self.domains = Loader(self.library), Domains()
+        self._general_domains = GeneralDomains()
         self.proved: dict[str, Sequence[str]] = {}  # what it has proved of the library, with the axioms
         self._indexed: dict[Postulate, Sequence[str]] = {}
         self._checked: dict[Claim, _Checked] = {}
         self._facts: dict[Claim, Fact] = {}
         self._licences: dict[Defined, list[Problem]] = {}
         self._normalizers: dict[object, Normalizer] = {}
-        self._routine_instances: dict[object, list[Instance]] = {}
+        self._routine_instances: dict[Reading, dict[object, list[Instance]]] = {}
         self.helpers = ExitStack()  # the processes that end with it
         self._worker: Worker | None = None
 
@@ -91,7 +95,7 @@ class Run:
         if result.statement in ("undecided", "conditional") and plan and self.search.budget != 0:
             found, searched = refute(read, self.search, FOR_THE_LIBRARY if read.shipped else plan)
             result = replace(result, search=searched)
-            result = replace(result, statement="refuted", witness=found) if found else result
+            result = replace(result, statement="refuted", witness=found, holds_for=None) if found else result
         return result
 
     def interruptible(
@@ -138,25 +142,42 @@ class Run:
     def fact(self, claim: Claim) -> Fact:
         claim = self.as_read(claim)
         if claim not in self._facts:
-            self._facts[claim] = Fact(claim.name, lambda: claim.statement, cache(lambda: self._theorem(claim)), True)
+            theorem, defined = cache(lambda: self._theorem(claim)), cache(lambda: self._means_of(claim))
+            self._facts[claim] = Fact(claim.name, lambda: claim.statement, theorem, True, defined)
         return self._facts[claim]
+
+    def _means_of(self, claim: Claim) -> Fact | None:
+        """The library says outright which means exist. For a user's result, that is in the proof of its definedness."""
+        defined = None if claim.shipped or claim.reading == "finite" else self._check(claim).defined
+        return replace(Fact.of(defined, claim.name), is_lemma=True) if defined else None
+
+    def domains_in(self, reading: Reading) -> Domains:
+        return self.domains if reading == "finite" else self._general_domains
 
     def new_prover(self, scope: Scope, opened: frozenset[Definition]) -> Prover:
         routine = [claim for claim in _claims_in(scope) if claim.routine]
         # A user's routine lemma that failed would otherwise drag down every proof that it fired in.
         sound = [claim for claim in routine if claim.shipped or self._check(claim).result.statement != "undecided"]
         toolbox = Toolbox({name: self.fact(c) for name, c in scope.core_claims.items()}, tuple(map(self.fact, sound)))
-        key = (opened, *[name in toolbox.core for names in LINEAR_OPERATORS.values() for name in names])
+        key = (scope.reading, opened, *[name in toolbox.core for names in LINEAR_OPERATORS.values() for name in names])
+        memo = self._routine_instances.setdefault(scope.reading, {})
+        if scope.reading == "general":
+            from ..prover.general.normal import Scaling
+            from ..prover.general.prover import GeneralProver
+
+            plain = self._normalizers.setdefault(key, Scaling(toolbox, opened))
+            assert isinstance(plain, Scaling)
+            return GeneralProver(toolbox, plain, memo)
         normalizer = self._normalizers.setdefault(key, Normalizer(toolbox, opened))
-        return Prover(toolbox, normalizer, Background(toolbox, normalizer, self._routine_instances))
+        return Prover(toolbox, normalizer, Background(toolbox, normalizer, memo))
 
     def lemmas(self, scope: Scope) -> list[Fact]:
         """What analysis may use unasked. A user's own lemma has to be named, since it may not be proved."""
         usable = [claim for claim in _claims_in(scope) if claim.shipped and not claim.routine and not claim.expected]
-        return [self.fact(claim) for claim in usable if claim.subject == "reals"]
+        return [self.fact(claim) for claim in usable if claim.subject == "reals" and not claim.name.startswith(SIZES)]
 
-    def where_is(self, name: str, roughly: bool = False) -> str:
-        return self.loader.where_is(name, roughly)
+    def where_is(self, name: str, reading: Reading, roughly: bool = False) -> str:
+        return self.loader.where_is(name, reading, roughly)
 
     def worker(self) -> Worker:
         from ..base.workers import Worker
@@ -187,7 +208,7 @@ class Run:
     def _on_record(self, item: Claim | DefinitionSite, statement: Term) -> Theorem | None:
         if (axioms := self._known_axioms(item)) is None:
             return None
-        theorem = rules.postulate(place_of(item), postulates.INDEXED, statement)
+        theorem = rules.postulate(place_of(item), postulates.INDEXED, statement, item.reading)
         self._indexed |= dict.fromkeys(theorem.rests_on, axioms)
         return theorem
 
@@ -201,9 +222,10 @@ class Run:
             self.license_all(symbol.body)
             if symbol.domain is not None:
                 self.license_all(symbol.domain)
-                site, statement = self.loader.site_of(symbol), self.domains.licence_statement(symbol)
+                domains = self.domains_in((site := self.loader.site_of(symbol)).reading)
+                statement = domains.licence_statement(symbol)
                 if not afresh and (indexed := self._on_record(site, statement)):
-                    self.domains.license(symbol, indexed)
+                    domains.license(symbol, indexed)
                 else:
                     problems = self._prove_licence(site, statement)
             self._licences[symbol] = problems
@@ -215,7 +237,7 @@ class Run:
         with Budget(apart=True), runner.reporting(site.span):
             reason = justifier.reason(site.defined_by and site.defined_by[0], statement, place)
             theorem = justifier.discharge(statement, reason, place)
-            self.domains.license(site.symbol, theorem)
+            self.domains_in(site.reading).license(site.symbol, theorem)
             if site.shipped and postulates.is_proved(theorem.rests_on):
                 self.proved[place_of(site)] = self._axioms(theorem.rests_on)
         return runner.problems
@@ -232,7 +254,7 @@ class Run:
                 with Budget(apart=True):  # a step that needs a lemma does not pay for that lemma's proof
                     self._checked[claim] = checked = self._run(claim, self._search_for(claim), allowance)
             except UnknownName as error:
-                advice = self.where_is(error.name)
+                advice = self.where_is(error.name, claim.reading)
                 raise (InputError(f"unknown name `{error.name}`{advice}", error.span) if advice else error) from None
             if claim.shipped and checked.result.derivation == "valid" and checked.result.statement == "proved":
                 self.proved[place_of(claim)] = checked.result.axioms
@@ -241,29 +263,32 @@ class Run:
     def _run(self, claim: Claim, search: Search, allowance: Budget | None) -> _Checked:
         if self.library.has_axiom(claim):
             # The tests check that each axiom is defined; doing so here would need the axioms themselves.
-            axiom = rules.postulate(claim.name, postulates.AXIOM, claim.statement)
+            axiom = rules.postulate(claim.name, postulates.AXIOM, claim.statement, claim.reading)
             return _Checked(axiom, self._verdict(claim, axiom.rests_on, "none", ()))
         justifier = Justifier(self, claim.scope, search, allowance)
         runner = ProofRunner(justifier)
         defined = _statement_is_defined(claim, justifier, runner)
-        theorem = runner.run(claim.proof, claim.conclusion, inside(claim)) if claim.proof else None
+        place = inside(claim)
+        if claim.reading == "general":
+            place = replace(place, context=replace(place.context, means=justifier.defined_by))
+        theorem = runner.run(claim.proof, claim.conclusion, place) if claim.proof else None
         if claim.kind in ("axiom", "cited"):
             origin = postulates.OWN_AXIOM if claim.kind == "axiom" else postulates.CITED
-            theorem = rules.postulate(claim.name, origin, claim.statement)
+            theorem = rules.postulate(claim.name, origin, claim.statement, claim.reading)
         rests_on = None
         with runner.reporting(claim.span):
             if theorem and defined:
                 theorem = close_theorem(claim.premises, theorem) if claim.proof else theorem
-                certified = self.domains.certify(claim.statement, theorem, defined)
+                certified = self.domains_in(claim.reading).certify(claim.statement, theorem, defined)
                 if gaps := postulates.names(certified, postulates.UNPROVED):
                     raise StepFailed("unproved", f"the proof rests on `{'`, `'.join(gaps)}`, which is not proved")
                 rests_on = certified
         if theorem is None or rests_on is None:
-            theorem = rules.postulate(claim.name, postulates.UNPROVED, claim.statement)
+            theorem = rules.postulate(claim.name, postulates.UNPROVED, claim.statement, claim.reading)
         result = self._verdict(claim, rests_on, runner.verdict if claim.proof else "none", runner.problems)
         uses, derived, found = tuple(justifier.uses), tuple(runner.derived), tuple(justifier.found)
         ledger = ledger_of(claim, runner.events, uses)
-        return _Checked(theorem, replace(result, uses=uses, derived=derived, found=found, ledger=ledger))
+        return _Checked(theorem, replace(result, uses=uses, derived=derived, found=found, ledger=ledger), defined)
 
     def _verdict(
         self,
@@ -275,6 +300,7 @@ class Run:
         statement: StatementVerdict = "undecided"
         if rests_on is not None:
             statement = "proved" if postulates.is_proved(rests_on) else "conditional"
+        holds_for = None if rests_on is None else scope_of(claim)
         rests_on = rests_on or frozenset()
         return Result(
             name=claim.name,
@@ -290,6 +316,7 @@ class Run:
             assumes=postulates.names(rests_on, postulates.OWN_AXIOM, postulates.CITED, postulates.ADMITTED),
             axioms=self._axioms(rests_on),
             notes=claim.notes,
+            holds_for=holds_for,
         )
 
 
@@ -320,6 +347,11 @@ def _statement_is_defined(claim: Claim, justifier: Justifier, runner: ProofRunne
     place = Place(claim.scope, Context(), Timeline())
     reason = justifier.reason(claim.defined_by and claim.defined_by[0], claim.statement, place)
     justifier.defined_by = reason.cited
+    if claim.reading == "general":  # the search opens the statement anew, so it finds the claim's variables by name
+        own = frozenset(claim.parameters)
+        reason = replace(
+            reason, cited=tuple(replace(c, stand_ins=c.stand_ins | own).only(c.settings) for c in reason.cited)
+        )
     try:
         return justifier.require_defined(claim.statement, replace(reason, is_for_domains=True), place)
     except (StepFailed, KernelError) as failure:

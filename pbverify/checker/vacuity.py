@@ -12,6 +12,7 @@ from ..kernel import symbols as s
 from ..kernel.errors import KernelError
 from ..language.scope import Claim
 from ..language.syntax.one_line import proof_from
+from ..logic.erasure import mentions_continuous_law
 from ..logic.formulas import Assumed, Fixed, Premise, as_confidence, close, open_binder, strip
 from ..numerics.arithmetic import Undefined
 from ..search.random.generator import generate
@@ -60,7 +61,9 @@ def _absurd(claim: Claim) -> Claim | None:
 
 
 def _is_easily_met(absurd: Claim) -> bool:
+    if mentions_continuous_law(absurd.statement):
+        return False
     draw = random.Random(0).choice
     with Budget(_WORK), suppress(Undefined, Exhausted, KernelError):
-        return any(generate(draw, absurd).meets_hypotheses for _ in range(_WORLDS))
+        return any(generate(draw, absurd.in_worlds).meets_hypotheses for _ in range(_WORLDS))
     return False

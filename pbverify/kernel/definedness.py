@@ -9,14 +9,22 @@ from functools import cache
 
 from . import symbols as s
 from .errors import KernelError
-from .rules import Definition, Postulate, Theorem
+from .rules import Definition, Postulate, Reading, Theorem
 from .symbols import conjunction, exists, forall, in_support
-from .terms import Kind, Term, apply, number, variable
+from .terms import Kind, Term, abstract, apply, number, variable
 from .types import REAL
+
+# Those that have a value wherever their arguments have one.
+_TOTAL = frozenset([
+    s.TRUE.head, s.FALSE.head, s.NOT, s.EQ, s.FORALL, s.LE, s.LT, s.ADD, s.SUB, s.MUL, s.NEG, s.POWER, s.EXP,
+    s.NAT_ADD, s.NAT_MUL, s.TO_REAL, s.PAIR, s.FST, s.SND, s.MASS, s.POINT, s.IID,
+])  # fmt: skip
 
 
 class Domains:
     """Computes obligations. A definition with a licence needs only its stated domain, not that of its body."""
+
+    reading: Reading = "finite"
 
     def __init__(self) -> None:
         self._licences: dict[Definition, Theorem] = {}
@@ -35,7 +43,7 @@ class Domains:
     def certify(self, statement: Term, proof: Theorem, defined: Theorem) -> frozenset[Postulate]:
         """Confirm that `statement` is proved and defined. Returns all that this rests on."""
         _require(proof, statement)
-        return proof.rests_on | self.certify_defined(statement, defined)
+        return self._of_this_reading(proof.rests_on) | self.certify_defined(statement, defined)
 
     def certify_defined(self, statement: Term, defined: Theorem) -> frozenset[Postulate]:
         used: set[Definition] = set()
@@ -46,6 +54,11 @@ class Domains:
             used.remove(definition)
             self._licence_statement(definition, used)
             rests_on |= self._licences[definition].rests_on
+        return self._of_this_reading(rests_on)
+
+    def _of_this_reading(self, rests_on: frozenset[Postulate]) -> frozenset[Postulate]:
+        if any(postulate.reading != self.reading for postulate in rests_on):
+            raise KernelError(f"a proof in the {self.reading} reading rests on a postulate of the other")
         return rests_on
 
     def _licence_statement(self, definition: Definition, used: set[Definition]) -> Term:
@@ -96,14 +109,39 @@ class Domains:
             values = [of(arg) for arg in args if arg.kind is not Kind.LAMBDA]
             return conjunction([*values, of(domain), domain, of(head.at(head.body, args))])
         needs = [of(arg) for arg in args]
-        if head is s.DIV and not (args[1].kind is Kind.NUMBER and args[1].head):
-            needs.append(s.NOT(s.EQ(args[1], s.ZERO)))
+        if head is s.DIV:
+            needs += [] if args[1].kind is Kind.NUMBER and args[1].head else [s.NOT(s.EQ(args[1], s.ZERO))]
         elif head is s.LOG:
             needs.append(s.LT(s.ZERO, args[0]))
         elif head is s.SQRT:
             needs.append(s.LE(s.ZERO, args[0]))
         elif head is s.CEIL:
             needs.append(s.LT(number(-1), args[0]))
+        elif term.kind is Kind.SYMBOL and head not in _TOTAL:
+            raise KernelError(f"`{head.name}` has no meaning in the {self.reading} reading")
+        return conjunction(needs)
+
+
+class GeneralDomains(Domains):
+    """What is drawn need only be defined almost everywhere, and a mean has to exist."""
+
+    reading: Reading = "general"
+
+    def _needs(self, term: Term, of: Callable[[Term], Term], used: set[Definition]) -> Term:
+        head, args = term.head, term.args
+        if head is s.UNIT:
+            return s.TRUE
+        if head is s.NORMAL:
+            return conjunction([*map(of, args), s.LT(s.ZERO, args[1])])
+        if head not in (s.EXPECT, s.BIND, s.REWEIGHT, s.INTEGRABLE, s.ALMOST):
+            return super()._needs(term, of, used)
+        over, body = args
+        x = _argument_for(body)
+        needs = [of(over), _almost(x, over, of(apply(body, x)))]
+        if head is s.EXPECT or head is s.REWEIGHT:
+            needs.append(s.INTEGRABLE(over, body))
+        if head is s.REWEIGHT:
+            needs += [_almost(x, over, s.LE(s.ZERO, apply(body, x))), s.LT(s.ZERO, s.EXPECT(over, body))]
         return conjunction(needs)
 
 
@@ -122,3 +160,7 @@ def _given(condition: Term, need: Term) -> Term:
 
 def _each(x: Term, condition: Term, need: Term) -> Term:
     return s.TRUE if need == s.TRUE else forall(x, _given(condition, need))
+
+
+def _almost(x: Term, over: Term, need: Term) -> Term:
+    return s.TRUE if need == s.TRUE else s.ALMOST(over, abstract(x, need))

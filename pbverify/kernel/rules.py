@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from . import calculus, enclosure, solver
 from .errors import KernelError
@@ -11,6 +12,9 @@ from .polynomial import expand
 from .symbols import EQ, FORALL, IMPLIES, forall
 from .terms import Kind, Symbol, Term, abstract, apply, substitute, subterms, with_args
 from .types import BOOL, NAT, REAL, Type, type_variables
+
+# Which distributions there are. The axioms of the two readings contradict each other.
+Reading = Literal["finite", "general"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +24,7 @@ class Postulate:
     name: str
     origin: str
     statement: Term
+    reading: Reading
 
 
 class Theorem:
@@ -69,11 +74,11 @@ def _require_arbitrary(variable: Term, theorem: Theorem) -> None:
         raise KernelError(f"{variable.name} is not arbitrary: a hypothesis mentions it")
 
 
-def postulate(name: str, origin: str, statement: Term) -> Theorem:
+def postulate(name: str, origin: str, statement: Term, reading: Reading = "finite") -> Theorem:
     """⊢ p, marked for ever as resting on p. The statement is closed."""
     if statement.free:
         raise KernelError("a postulate has no free variables")
-    return _derive(statement, rests_on=frozenset([Postulate(name, origin, statement)]))
+    return _derive(statement, rests_on=frozenset([Postulate(name, origin, statement, reading)]))
 
 
 def assume(formula: Term) -> Theorem:

@@ -49,6 +49,12 @@ BIND = Symbol("bind", [dist(_A), function(_A, dist(_B))], dist(_B))
 REWEIGHT = Symbol("reweight", [dist(_A), function(_A, REAL)], dist(_A))
 IID = Symbol("^", [dist(_A), NAT], dist(function(NAT, _A)))
 
+# These have a meaning only in the general reading.
+INTEGRABLE = Symbol("integrable", [dist(_A), function(_A, REAL)], BOOL)
+ALMOST = Symbol("almost", [dist(_A), function(_A, BOOL)], BOOL)
+NORMAL = Symbol("normal", [REAL, REAL], dist(REAL))
+UNIT = Symbol("unit", [], dist(REAL))
+
 ZERO, ONE = number(0), number(1)
 
 

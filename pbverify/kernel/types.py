@@ -42,7 +42,7 @@ def product(first: Type, second: Type) -> Type:
 
 
 def dist(outcome: Type) -> Type:
-    """The finitely supported probability distributions on `outcome`."""
+    """The probability distributions on `outcome`: in the finite reading, only those of finite support."""
     return Type("Dist", (outcome,))
 
 

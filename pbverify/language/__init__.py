@@ -4,6 +4,7 @@ syntax/          text to syntax trees
 scope.py         what names mean at one place, and the `Claim`
 elaborate.py     syntax trees to typed terms
 binders.py       which variables a list of binders brings in
+means.py         the notation for means that may not exist
 conversions.py   types as they are written; whole numbers as reals
 declarations.py  types, givens, definitions and claims
 worlds.py        the `example` and the `witness`

@@ -5,13 +5,14 @@ from collections.abc import Collection, Sequence
 from ..kernel.symbols import LE, LT, TO_REAL
 from ..kernel.terms import Term
 from ..kernel.types import REAL
+from .means import says_finite
 from .scope import Scope
 from .syntax.parser import Node
 
 
 def _subjects(item: Node, scope: Scope) -> list[str]:
     """The names that an item is about: `x` in `x`, `x > 0`, `0 < x` and `0 < x < 1`."""
-    if item.kind != "chain":
+    if item.kind != "chain" or says_finite(item, scope):
         return [item.word] if item.kind == "NAME" else []
     operands = item.children[::2]
     candidates = operands[1:-1] if len(operands) > 2 else operands

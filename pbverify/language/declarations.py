@@ -10,12 +10,12 @@ from typing import get_args
 from ..base.source import Span
 from ..base.verdicts import DerivationVerdict, ProblemCode, StatementVerdict
 from ..kernel.errors import KernelError
-from ..kernel.symbols import AND
 from ..kernel.terms import Term
 from ..kernel.types import BOOL, type_variable
 from ..logic.formulas import Assumed, Defined, Fixed, Premise, close, formulas_of, in_order, variables_of
 from .conversions import as_real
 from .elaborate import elaborate, elaborate_abbreviation, elaborate_binders, elaborate_let
+from .means import VACUOUS, both
 from .scope import PRIMITIVE_SCOPE, Claim, DefinitionSite, Scope, suggestion
 from .syntax.blocks import Block
 from .syntax.parser import Node
@@ -74,7 +74,7 @@ def declare_definition(block: Block, scope: Scope, shipped: bool) -> DefinitionS
 def declare_claim(block: Block, scope: Scope, shipped: bool) -> Claim:
     routine, kind, name, title = block.head
     premises: list[Premise] = []
-    conclusions: list[Term] = []
+    conclusions: list[tuple[Term, Node]] = []
     lines: list[tuple[Term, Span]] = []
     doubts: list[str] = []
     scope = replace(scope, listener=doubts)
@@ -85,17 +85,21 @@ def declare_claim(block: Block, scope: Scope, shipped: bool) -> Claim:
             new, scope = elaborate_binders(line[0], scope, known=[*scope.givens, *variables_of(premises)])
             premises += new
         elif line.kind == "assume":
-            premises.append(Assumed(elaborate(line[1], scope, BOOL), line[0].word))
+            hypothesis = elaborate(line[1], scope, BOOL)
+            premises += [] if hypothesis is VACUOUS else [Assumed(hypothesis, line[0].word)]
         elif line.kind == "let":
             scope = elaborate_let(line, scope)
         elif line.kind == "formula":
-            conclusions.append(elaborate(line[0], scope, BOOL))
-        lines += [(formula, line.span) for formula in [*formulas_of(premises), *conclusions][len(lines) :]]
+            conclusions.append((elaborate(line[0], scope, BOOL), line[0]))
+        stated = [*formulas_of(premises), *[formula for formula, _ in conclusions]]
+        lines += [(formula, line.span) for formula in stated[len(lines) :]]
+    conclusions = [line for line in conclusions if line[0] is not VACUOUS] or conclusions[:1]
+    lines = [line for line in lines if line[0] is not VACUOUS]
     if not conclusions:
         raise name.error(f"`{name.word}` states nothing: a formula must follow its `fix` and `assume` lines")
     if block.proof and kind.word in ("axiom", "cited"):
         raise name.error(f"`{name.word}` has a proof, so it is a `theorem` or a `lemma`")
-    conclusion = _all_of(conclusions)
+    conclusion = _all_of([formula for formula, _ in conclusions])
     bare = Claim(
         name=name.word,
         kind=kind.word,
@@ -107,7 +111,7 @@ def declare_claim(block: Block, scope: Scope, shipped: bool) -> Claim:
         scope=replace(scope, listener=None),
         span=block.head.span,
         lines=tuple(lines),
-        conclusions=tuple(zip(conclusions, [line[0] for line in block.lines("formula")], strict=True)),
+        conclusions=tuple(conclusions),
         proof=block.proof,
         defined_by=_at_most_one(block, "defined"),
         expected=_expectation(block),
@@ -132,7 +136,7 @@ def claim_from_terms(
 
 
 def _all_of(formulas: list[Term]) -> Term:
-    return reduce(lambda rest, part: AND(part, rest), reversed(formulas))
+    return reduce(lambda rest, part: both(part, rest), reversed(formulas))
 
 
 def _needed_givens(formulas: Iterable[Term], scope: Scope) -> set[Term]:

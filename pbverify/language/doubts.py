@@ -12,8 +12,9 @@ from ..kernel.polynomial import constant, expand
 from ..kernel.terms import Kind, Term, subterms
 from ..kernel.types import BOOL, NAT
 from ..logic.formulas import Defined, Listing
+from ..logic.known import Role
 from .conversions import as_real
-from .scope import ALWAYS_KNOWN, PRIMITIVE_SCOPE, Claim, Scope
+from .scope import ALWAYS_KNOWN, GENERAL_WORDS, PRIMITIVE_SCOPE, Claim, Scope
 
 
 def about_claim(claim: Claim) -> list[str]:
@@ -50,7 +51,8 @@ def _definitions_in(terms: Iterable[Term]) -> list[Defined]:
 def _local_names(claim: Claim) -> Iterator[str]:
     """A function or a truth value that a `given`, a `fix` or a `let` has named like one of the library's."""
     written = set(re.findall(r"\w+", " ".join(span.text for _, span in claim.lines)))
-    for name in [*ALWAYS_KNOWN, *claim.scope.core_definitions]:
+    newer = GENERAL_WORDS if claim.reading == "general" else ()
+    for name in [*ALWAYS_KNOWN, *newer, *[name for name in claim.scope.core_definitions if name != Role.PI]]:
         meaning = claim.scope.names.get(name)
         is_own = isinstance(meaning, Term) and meaning is not PRIMITIVE_SCOPE.names.get(name)
         if is_own and name in written and (meaning.type.is_function or meaning.type == BOOL):  # type: ignore[union-attr]

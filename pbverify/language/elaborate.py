@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
@@ -22,6 +23,7 @@ from ..logic.formulas import (
     Premise,
     close,
     close_existentially,
+    open_binder,
     own_types,
     role,
     variables_of,
@@ -30,8 +32,9 @@ from ..logic.formulas import (
 from ..logic.known import Role
 from .binders import annotation_for, new_names, refuse_doubtful
 from .conversions import as_real, coerce, elaborate_type, with_real_result
+from .means import VACUOUS, almost_all, both, finiteness, implied_means, provided, says_finite
 from .printers.text import show_type
-from .scope import Scope, suggestion
+from .scope import NEEDS_GENERAL, Scope, suggestion
 from .syntax.parser import Node, is_superscript_tower
 
 MAX_DIGITS = 1000
@@ -40,6 +43,7 @@ MAX_BINDERS = 100
 _OTHER_NOTATIONS = {
     "ln": "; the natural logarithm is `log`",
     "e": "; write `exp(x)` for e^x",
+    "infinity": "; it stands only in a condition such as `KL(Q, P) < infinity`",
     "log2": "; write `log(x)/log(2)`",
     "Pr": "; write `Pr[x ~ P](...)`",
     "sum": "; write `sum[i < n](...)`",
@@ -121,14 +125,14 @@ def elaborate_binders(
         premises += map(Fixed, new)
         scope = scope.bind_variables(new)
         if item.kind != "NAME":
-            if new and len(item.children) == 3 and item[2].kind == "NAME" and item[2].word not in scope.names:
+            if new and len(item.children) == 3 and item[2].kind == "NAME" and not scope.meaning(item[2].word):
                 other = item[2].word
                 raise UnknownName(
                     item[2],
                     f"unknown name `{other}`; if it is new too, write `{new[0].name}, {other}, {item.span.text}`",
                 )
             condition = elaborate(item, scope, BOOL)
-            premises.append(Assumed(condition))
+            premises += [] if condition is VACUOUS else [Assumed(condition)]
             if new and not types:
                 refuse_doubtful(node.children, index, new[0], condition, introduced[-1] if introduced else None, scope)
     return premises, scope
@@ -138,6 +142,11 @@ def relate(sign: Node, left: Term, right: Term, scope: Scope) -> Term:
     left, right, word = (left if sign.word == "in" else as_real(left)), as_real(right), sign.word
     if word == "in":
         if right.type.is_dist and (member := coerce(left, right.type.args[0])):
+            if scope.reading == "general":
+                raise sign.error(
+                    "a general distribution may give no single point any mass, so `in` would say too little; "
+                    "write `for almost all x ~ P: ...`, or `P(x) > 0` for a point with mass"
+                )
             return s.in_support(member, right)
         if right.type.is_function and right.type.args[1] == BOOL and (member := coerce(left, right.type.args[0])):
             return apply(right, member)
@@ -203,9 +212,9 @@ def _call(node: Node, scope: Scope, expected: Type | None) -> Term:
         return (_draw if head.kind == "draw" else _aggregate)(head, args[0], scope)
     if head.kind not in ("NAME", "indexed"):
         return _apply_all(head, elaborate(head, scope), args, scope)
-    meaning = scope.names.get(head.word)
+    meaning = scope.meaning(head.word)
     if meaning is None:
-        advice = _OTHER_NOTATIONS.get(head.word) or suggestion(head.word, scope.names)
+        advice = _OTHER_NOTATIONS.get(head.word) or scope.why_absent(head.word) or suggestion(head.word, scope.names)
         raise UnknownName(head, f"unknown name `{head.word}`{advice}")
     if head.kind == "indexed" and head.word in ("min", "max"):
         raise head.error(f"over a range, write `{'inf' if head.word == 'min' else 'sup'}[j < k](...)`")
@@ -214,6 +223,12 @@ def _call(node: Node, scope: Scope, expected: Type | None) -> Term:
         if settings:
             raise head.error(f"`{head.word}` is not a definition, so it takes nothing in square brackets")
         return _apply_all(head, meaning, args, scope)
+    if scope.reading == "finite" and meaning[0] in (s.NORMAL, s.UNIT):
+        raise UnknownName(head, f"unknown name `{head.word}`{NEEDS_GENERAL}")
+    if scope.reading == "finite" and meaning[0] in (s.INTEGRABLE, s.ALMOST):
+        distribution, body = _in_full(head, _call_symbol(meaning[0], head, settings, args, scope, expected)).args
+        bound, claim = open_binder(body)
+        return almost_all(bound, distribution, claim, scope) if meaning[0] is s.ALMOST else VACUOUS
     errors = []
     for symbol in meaning:
         try:
@@ -228,6 +243,12 @@ def _call(node: Node, scope: Scope, expected: Type | None) -> Term:
         forms = " or ".join(f"({', '.join(map(show_type, own_types(symbol)))})" for symbol in meaning)
         raise head.error(f"these arguments do not fit `{head.word}`, which takes {forms}")
     raise error
+
+
+def _in_full(head: Node, term: Term) -> Term:
+    if term.kind is not Kind.SYMBOL:
+        raise head.error(f"`{head.word}` takes 2 arguments")
+    return term
 
 
 def _call_symbol(
@@ -286,7 +307,7 @@ def _apply_all(head: Node, operator: Term, args: Sequence[Node], scope: Scope) -
     return operator
 
 
-def _distribution_at(node: Node, scope: Scope) -> Term:
+def distribution_at(node: Node, scope: Scope) -> Term:
     distribution = elaborate(node, scope)
     if not distribution.type.is_dist:
         raise node.error(f"`{_quote(node)}` has type {show_type(distribution.type)}, but a distribution is needed")
@@ -296,7 +317,7 @@ def _distribution_at(node: Node, scope: Scope) -> Term:
 def _draw(head: Node, body: Node, scope: Scope) -> Term:
     if head.word not in ("E", "Pr"):
         raise head.error(f"`[x ~ P]` follows `E` or `Pr`, not `{head.word}`")
-    distribution = _distribution_at(head[2], scope)
+    distribution = distribution_at(head[2], scope)
     bound = variable(head[1].word, distribution.type.args[0])
     inner = elaborate(body, scope.bind_variables([bound]), REAL if head.word == "E" else BOOL)
     return (s.EXPECT if head.word == "E" else _core(Role.PROBABILITY, head, scope))(
@@ -337,7 +358,26 @@ def _quantifier(node: Node, scope: Scope, expected: Type | None) -> Term:
     premises, inner = elaborate_binders(node[0], scope)
     if not isinstance(premises[0], Fixed):
         raise node[0].error("a quantifier starts with a variable, as in `for all x > 0: ...`")
-    return (close if node.kind == "forall" else close_existentially)(premises, elaborate(node[1], inner, BOOL))
+    # Under `exists`, nothing could show afterwards that a mean is finite, so a step says it as a statement does.
+    body = elaborate(node[1], replace(inner, implies_means=True) if node.kind == "exists" else inner, BOOL)
+    if node.kind == "forall":
+        return body if body is VACUOUS else close(premises, body)
+    return close_existentially(premises, body)
+
+
+def _almost(node: Node, scope: Scope, expected: Type | None) -> Term:
+    distribution = distribution_at(node[1], scope)
+    bound = variable(node.word, distribution.type.args[0])
+    return almost_all(bound, distribution, elaborate(node[2], scope.bind_variables([bound]), BOOL), scope)
+
+
+def _implies(node: Node, scope: Scope, expected: Type | None) -> Term:
+    return provided(elaborate(node[0], replace(scope, implies_means=True), BOOL), elaborate(node[1], scope, BOOL))
+
+
+def _iff(node: Node, scope: Scope, expected: Type | None) -> Term:
+    left, right = (elaborate(side, scope, BOOL) for side in node)
+    return left if left is right is VACUOUS else s.EQ(left, right)
 
 
 def _function(node: Node, scope: Scope, expected: Type | None) -> Term:
@@ -383,8 +423,12 @@ def _listing(node: Node, scope: Scope, expected: Type | None) -> Term:
 
 
 def _chain(node: Node, scope: Scope, expected: Type | None) -> Term:
+    if says_finite(node, scope):
+        return finiteness(node, elaborate(node[0], scope), scope)
     operands = [elaborate(operand, scope) for operand in node.children[::2]]
     links = [relate(sign, a, b, scope) for sign, a, b in zip(node.children[1::2], operands, operands[1:], strict=False)]
+    if scope.reading == "general" and scope.implies_means:
+        links[:0] = [mean for link in links for mean in implied_means(link)]
     return reduce(lambda rest, link: s.AND(link, rest), reversed(links))
 
 
@@ -456,15 +500,16 @@ _RULES: dict[str, Callable[[Node, Scope, Type | None], Term]] = {
     "power": _power,
     "chain": _chain,
     "not": _plain(s.NOT, BOOL),
-    "and": _plain(s.AND, BOOL),
+    "and": lambda node, scope, expected: both(*[elaborate(side, scope, BOOL) for side in node]),
     "or": _plain(s.OR, BOOL),
-    "implies": _plain(s.IMPLIES, BOOL),
-    "iff": _plain(s.EQ, BOOL),
+    "implies": _implies,
+    "iff": _iff,
     "if": lambda node, scope, expected: s.IF(
         elaborate(node[0], scope, BOOL), *_alike(node.children[1:], scope, expected)
     ),
     "forall": _quantifier,
     "exists": _quantifier,
+    "almost": _almost,
     "confidence": _confidence,
     "fun": _function,
     "set_builder": _set_builder,

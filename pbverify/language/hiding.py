@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..kernel.terms import Symbol, Term
+from ..logic.known import Role
 from .library import library_files
-from .scope import ALWAYS_KNOWN, Meaning, Scope
+from .scope import ALWAYS_KNOWN, GENERAL_WORDS, Meaning, Scope
 from .syntax.parser import Node
 
 if TYPE_CHECKING:
@@ -25,7 +26,9 @@ def mark_definitions(module: Module) -> None:
     modules = [*module.uses, module]
     files = [path for path in library_files().values() if path.parent.name == "foundations"]
     files += filter(None, map(_hidden_file, module.uses))
-    names = {name for path in files for name in re.findall(r"^define (\w+)", _text(path), re.MULTILINE)}
+    definition = re.compile(rf"^(?:{module.reading} )?define (\w+)", re.MULTILINE)
+    names = {name for path in files for name in definition.findall(_text(path))} - {Role.PI}
+    names |= set(GENERAL_WORDS) if module.reading == "general" else set()
     names |= {*ALWAYS_KNOWN, *_library_names(modules)}
     for site in [site for other in modules if not _is_library(other) for site in other.definitions]:
         site.symbol.hides = site.symbol.hides or site.symbol.name in names

@@ -3,12 +3,15 @@
 It is trusted, so `pbverify check` builds it again and compares. It is text. The first line is the format and a checksum
 of the rest, and each other line is a key, a tab and JSON, which is parsed only when it is asked for.
 
-files                       a digest of the text of each file, with each file after those that it uses
-axioms                      a fingerprint of each axiom
+files                       a digest of the text of each file
+READING files               the files that have that reading, each after those that it uses
+axioms                      for each reading, a fingerprint of each axiom
 FILE                        the file's declarations in order, with the terms of its givens and definitions
 FILE proved                 for each claim and each domain that is proved, by its place in the text, the axioms
 FILE NAME                   the statement of a claim
 FILE NAME parts             its premises, its conclusion and its own names
+
+In the general reading, FILE starts with `general:`.
 """
 
 from __future__ import annotations
@@ -26,7 +29,7 @@ from .module import LIBRARY
 from .scope import Claim
 
 INDEX = LIBRARY / "index.txt"
-_FORMAT = "pbverify index 1"
+_FORMAT = "pbverify index 2"
 
 
 class Index:

@@ -10,9 +10,10 @@ from pathlib import Path
 from .. import __version__
 from ..base import cache as user_cache
 from ..base.source import Source, read_source
+from ..kernel.rules import Reading
 from ..logic.formulas import Defined
 from .index import INDEX, Index, digest, fingerprint
-from .module import AXIOMS, LIBRARY, Module, in_order_of_use
+from .module import AXIOMS, LIBRARY, Module, in_order_of_use, readings_of
 from .scope import Claim, DefinitionSite
 from .stored import StoredFiles
 
@@ -43,10 +44,10 @@ class Library:
         if self.is_edited and not from_text and self.cached_index_file:
             cached = Index.read(self.cached_index_file)
             index = cached if cached.digests == self._digests else index
-        self._stored = StoredFiles(
-            index, {name for name, own in self._digests.items() if index.digests.get(name) == own}
-        )
-        self._modules: dict[Path, Module] = {}
+        unchanged = {name for name, own in self._digests.items() if index.digests.get(name) == own}
+        self._stored = cache(lambda reading: StoredFiles(index, unchanged, reading))
+        self._stored("finite")  # now, so that its definitions are older than any of a user's
+        self._modules: dict[tuple[Path, Reading], Module] = {}
         self._lock = threading.RLock()
 
     @cached_property
@@ -58,22 +59,27 @@ class Library:
     def source(self, path: Path) -> Source:
         return self._sources.get(path) or read_source(path, name_in_library(path))
 
-    def module(self, path: Path, read: Callable[[Path], Module] | None = None) -> Module:
-        """`read` elaborates a file that the index does not have."""
+    def module(self, path: Path, reading: Reading | None = None, read: Callable[[], Module] | None = None) -> Module:
+        """By default in the file's first reading. `read` elaborates a file that the index does not have."""
+        reading = reading or readings_of(self.source(path))[0]
         with self._lock:
-            if path not in self._modules:
-                if name_in_library(path) in self._stored:
-                    self._modules[path] = self._stored.module(self._sources[path], path, self.module)
+            if (path, reading) not in self._modules:
+                if name_in_library(path) in (stored := self._stored(reading)):
+                    self._modules[path, reading] = stored.module(self._sources[path], path, self.module)
                 elif read:
-                    self._modules[path] = read(path)
+                    self._modules[path, reading] = read()
                 else:
                     from .loader import Loader  # the parser is slow to start
 
-                    return Loader(self).load(path)
-            return self._modules[path]
+                    return Loader(self).load(path, reading)
+            return self._modules[path, reading]
 
-    def modules(self) -> list[Module]:
-        return in_order_of_use([self.module(path) for path in self._sources])
+    def modules(self, reading: Reading | None = None) -> list[Module]:
+        """Those that have the reading; by default every file, in its first. Each comes after those that it uses."""
+        if reading:
+            paths = [path for path, source in self._sources.items() if reading in readings_of(source)]
+            return in_order_of_use([self.module(path, reading) for path in paths])
+        return [*self.modules("finite"), *[module for module in self.modules("general") if not module.serves_both]]
 
     def site_of(self, symbol: Defined) -> DefinitionSite:
         with self._lock:
@@ -81,26 +87,29 @@ class Library:
                 site for module in self._modules.values() for site in module.definitions if site.symbol is symbol
             )
 
-    def theorems(self) -> dict[str, Path]:
+    def theorems(self, reading: Reading = "finite") -> dict[str, Path]:
         """The file of each theorem, without loading those that the index has."""
+        with self._lock:
+            stored = self._stored(reading)
         return {
             name: path
             for path, source in self._sources.items()
+            if reading in readings_of(source)
             for name in (
-                self._stored.theorems(source.name)
-                if source.name in self._stored
-                else [claim.name for claim in self.module(path).claims if claim.kind == "theorem"]
+                stored.theorems(source.name)
+                if source.name in stored
+                else [claim.name for claim in self.module(path, reading).claims if claim.kind == "theorem"]
             )
         }
 
     def has_axiom(self, claim: Claim) -> bool:
         """An axiom that an edit has added or changed is not the library's, but an assumption of whoever made it."""
-        if claim.kind != "axiom" or claim not in self.module(AXIOMS).claims:
+        if claim.kind != "axiom" or claim not in self.module(AXIOMS, claim.reading).claims:
             return False
         name, index = name_in_library(AXIOMS), self.shipped_index
         if self.accepts_new_axioms or index.digests.get(name) in (None, self._digests[name]):
             return True
-        return fingerprint(claim) in index.get("axioms")
+        return fingerprint(claim) in index.get("axioms")[claim.reading]
 
 
 _OPENING = threading.Lock()

@@ -9,6 +9,7 @@ from pathlib import Path
 from ..base.interpreter import room_for_terms
 from ..base.source import InputError, Source, Span, read_source, source_from_text
 from ..kernel.errors import KernelError
+from ..kernel.rules import Reading
 from ..kernel.terms import Symbol
 from ..kernel.types import NAT, REAL, Type
 from ..logic.formulas import Defined, own_types
@@ -16,9 +17,9 @@ from . import hiding
 from .declarations import declare_claim, declare_definition, declare_givens, declare_types, declare_usual_types
 from .elaborate import UnknownName
 from .library import Library, library_files, shared_library
-from .module import AXIOMS, LIBRARY, PRELUDE, Module, in_order_of_use
-from .scope import DefinitionSite, near_names, suggestion
-from .syntax.blocks import Block, group
+from .module import AXIOMS, LIBRARY, PRELUDE, READINGS, Module, in_order_of_use, readings_of
+from .scope import NEEDS_GENERAL, DefinitionSite, Scope, near_names, suggestion
+from .syntax.blocks import Block, group, is_for
 from .syntax.parser import Node, parse_lines
 from .worlds import declare_example, declare_witness
 
@@ -54,65 +55,95 @@ class Loader:
     def __init__(self, library: Library | None = None) -> None:
         self._library = library or shared_library()
         self._sites: dict[Defined, DefinitionSite] = {}
-        self._modules: dict[Path, Module] = {}
+        self._modules: dict[tuple[Path | Source, Reading], Module] = {}
+        self._sources: dict[Path, Source] = {}
+        self._folders: dict[Module, Path | None] = {}
         self._loading: list[Path] = []
 
-    def load(self, path: Path) -> Module:
+    def load(self, path: Path, reading: Reading | None = None) -> Module:
+        """In that reading if the file has it, and else in its first."""
+        source, resolved = self._source(path)
+        reading = reading if reading in (own := readings_of(source)) and reading else own[0]
+        if resolved.is_relative_to(LIBRARY):
+            return self._library.module(resolved, reading, lambda: self._read(source, resolved, None, reading))
+        if (resolved, reading) not in self._modules:
+            self._modules[resolved, reading] = self._read(source, resolved, path.parent, reading)
+        return self._modules[resolved, reading]
+
+    def _source(self, path: Path) -> tuple[Source, Path]:
         # A clone's copy of the axioms is the installed file, as long as its text is the same.
         is_copy = path.name == AXIOMS.name and read_source(path, str(path)).text == self._library.source(AXIOMS).text
         resolved = AXIOMS if is_copy else path.resolve()
         if resolved.is_relative_to(LIBRARY):
-            return self._library.module(resolved, lambda own: self._read(self._library.source(own), own, own.parent))
-        if resolved not in self._modules:
-            self._modules[resolved] = self._read(read_source(path, str(path)), resolved, path.parent)
-        return self._modules[resolved]
+            return self._library.source(resolved), resolved
+        if resolved not in self._sources:
+            self._sources[resolved] = read_source(path, str(path))
+        return self._sources[resolved], resolved
 
-    def _read(self, source: Source, path: Path, folder: Path) -> Module:
+    def _read(self, source: Source, path: Path, folder: Path | None, reading: Reading) -> Module:
         self._loading.append(path)
         try:
-            return self._elaborate(source, path, folder)
+            return self._elaborate(source, path, folder, reading)
         finally:
             self._loading.pop()
 
     def load_text(self, text: str, name: str = "<text>", folder: Path | None = None) -> Module:
         """A file given as a string. Without a `folder` to stand in, it can `use` only the library."""
-        return self._elaborate(source_from_text(text, name), None, folder)
+        source = source_from_text(text, name)
+        return self._elaborate(source, None, folder, readings_of(source)[0])
 
-    def prelude(self) -> Module:
-        return self.load(PRELUDE)
+    def widest(self, module: Module) -> Module:
+        """The same file in the general reading, if it has that."""
+        if module.reading == "general" or not module.serves_both:
+            return module
+        if module.shipped and module.path:
+            return self.load(module.path, "general")
+        key: tuple[Path | Source, Reading] = (module.path or module.source, "general")
+        if key not in self._modules:
+            self._modules[key] = self._elaborate(module.source, module.path, self._folders[module], "general")
+        return self._modules[key]
+
+    def prelude(self, reading: Reading = "finite") -> Module:
+        return self.load(PRELUDE, reading)
 
     def load_all(self, paths: Sequence[str | os.PathLike[str]] = ()) -> list[Module]:
-        """The modules at `paths` (by default the library), each after those of them that it uses."""
+        """The modules at `paths` (by default the library), each in its first reading, and after those that it uses."""
         return in_order_of_use([self.load(path) for path in proof_files(paths)]) if paths else self._library.modules()
 
     def site_of(self, symbol: Defined) -> DefinitionSite:
         return self._sites.get(symbol) or self._library.site_of(symbol)
 
-    def where_is(self, name: str, roughly: bool = False) -> str:
+    def where_is(self, name: str, reading: Reading = "finite", roughly: bool = False) -> str:
         """Advice for a name that is in the library but not in scope, or `roughly` for one that is near such a name."""
         if any(path.is_relative_to(LIBRARY) for path in self._loading):
             return ""
-        exports = {stem: self.load(path).exports for stem, path in reversed(library_files().items())}
-        homes = {known: stem for stem, scope in exports.items() for known in [*scope.names, *scope.claims]}
+        modules = {stem: self.load(path, reading) for stem, path in reversed(library_files().items())}
+        known = {stem: [*m.exports.names, *m.exports.claims] for stem, m in modules.items()}
+        homes = {found: stem for stem in modules if modules[stem].reading == reading for found in known[stem]}
+        if name not in homes and any(name in [*known[stem], *modules[stem].exports.absent] for stem in modules):
+            return Scope(reading=reading, absent={name: None}).why_absent(name)
         if roughly and (near := near_names(name, homes)):
             return f"; did you mean {' or '.join(f'`{other}` (add `use {homes[other]}`)' for other in near)}?"
         return f"; it is in the library: add `use {homes[name]}`" if name in homes else ""
 
-    def _elaborate(self, source: Source, path: Path | None, folder: Path | None) -> Module:
-        module = Module(source, path)
+    def _elaborate(self, source: Source, path: Path | None, folder: Path | None, reading: Reading) -> Module:
+        module = Module(source, path, reading)
+        self._folders[module] = folder
         with room_for_terms():
-            blocks = group(parse_lines(source))
+            blocks = group(parse_lines(source), reading)
+            if blocks and blocks[0].head.kind == "distributions":
+                _require_known(blocks.pop(0).head, source)
             if not blocks:
                 raise InputError("this file declares nothing", Span(source, 0, 0))
             if not module.is_core:
-                module.add(self.prelude())
+                module.add(self.prelude(reading))
             for block in blocks:
                 try:
                     self._declare(module, block, folder)
                 except KernelError as error:
                     raise block.head.error(str(error)) from None
                 except UnknownName as error:
-                    advice = self.where_is(error.name)
+                    advice = self.where_is(error.name, reading)
                     raise (
                         InputError(f"unknown name `{error.name}`{advice}", error.span) if advice else error
                     ) from None
@@ -144,11 +175,19 @@ class Loader:
 
     def _declare(self, module: Module, block: Block, folder: Path | None) -> None:
         line, scope = block.head, module.scope
-        if line.kind == "use":
+        if line.kind == "distributions":
+            raise line.error("a `distributions` line comes before everything else in its file")
+        if not is_for(line, module.reading):
+            if line.kind in ("define", "claim"):
+                module.add(Scope(absent={line[2 if line.kind == "claim" else 0].word: None}))
+        elif line.kind == "use":
             for name in line:
-                module.add(used := self.load(self._resolve(name, module, folder)))
+                used = self.load(self._resolve(name, module, folder), module.reading)
+                if used.reading != module.reading:
+                    raise name.error(_in_another_reading(used, module))
+                module.add(used)
                 if not module.shipped:
-                    hiding.note_use(module, used, name, self.prelude())
+                    hiding.note_use(module, used, name, self.prelude(module.reading))
         elif line.kind == "types":
             module.add(declare_types(line))
         elif line.kind == "throughout":
@@ -184,6 +223,19 @@ class Loader:
             raise block.head[0].error(f"`{name}` is already defined in this file, for arguments of these types")
         self._sites[site.symbol] = site
         return site
+
+
+def _require_known(line: Node, source: Source) -> None:
+    if line.word not in READINGS or readings_of(source) != READINGS[line.word]:
+        raise line[0].error("write `distributions general`, `distributions finite` or `distributions any`")
+
+
+def _in_another_reading(used: Module, user: Module) -> str:
+    if used.reading == "general":
+        advice = "; write `general use ...` to keep it to that reading" if user.serves_both else NEEDS_GENERAL
+        return f"{used.name} has no finite reading{advice}"
+    cause = f"{used.name} is only about distributions of finite support, so the general reading cannot use it"
+    return cause if used.shipped else f"{cause}; if it holds for all, start it with `distributions any`"
 
 
 def _signature(symbol: Symbol) -> list[Type]:

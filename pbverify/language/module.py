@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..base.source import InputError, Source
-from .scope import PRIMITIVE_SCOPE, Claim, DefinitionSite, Scope, suggestion
+from ..kernel.rules import Reading
+from ..logic.known import Role
+from .scope import PRIMITIVE_SCOPE, Claim, DefinitionSite, Scope, in_reading, suggestion
 
 if TYPE_CHECKING:
     from .worlds import Example, Witness
@@ -19,17 +23,35 @@ LIBRARY = _PACKAGE / "proofs" if (_PACKAGE / "proofs").is_dir() else _PACKAGE.pa
 FOUNDATIONS = LIBRARY / "foundations"
 AXIOMS, PRELUDE = FOUNDATIONS / "axioms.proof", FOUNDATIONS / "prelude.proof"
 
+# What the first line says. A file without one is read as finite.
+READINGS: dict[str, tuple[Reading, ...]] = {
+    "finite": ("finite",),
+    "general": ("general",),
+    "any": ("finite", "general"),
+}
+_FIRST_LINE = re.compile(r"(?:\s|#.*)*+distributions[^\S\n]+(\w+)")
+
+
+def readings_of(source: Source) -> tuple[Reading, ...]:
+    """Known before the file is parsed, since it decides how."""
+    first = _FIRST_LINE.match(source.text)
+    return READINGS.get(first[1] if first else "", READINGS["finite"])
+
 
 class Module:
-    def __init__(self, source: Source, path: Path | None) -> None:
+    """A file that holds for any distributions gives two of these, one for each reading."""
+
+    def __init__(self, source: Source, path: Path | None, reading: Reading = "finite") -> None:
         self.name, self.source, self.path = source.name, source, path
+        self.reading, self.key = reading, in_reading(source.name, reading)
+        self.serves_both = len(readings_of(source)) > 1
         self.shipped = path is not None and path.is_relative_to(LIBRARY)
         self.is_core = path is not None and path.parent == FOUNDATIONS
         self.uses: list[Module] = []  # direct and indirect, each after those that it uses
-        self.exports, self.scope = Scope(), PRIMITIVE_SCOPE
+        self.exports, self.scope = Scope(), replace(PRIMITIVE_SCOPE, reading=reading, serves_both=self.serves_both)
         self.definitions: list[DefinitionSite] = []
         self.claims: list[Claim] = []
-        # All that it uses and declares, in order. A `Scope` holds types, usual types or givens.
+        # All that it uses and declares, in order. A `Scope` holds types, usual types, givens or absent names.
         self.parts: list[Module | Scope | DefinitionSite | Claim | Example | Witness] = []
 
     @cached_property
@@ -55,7 +77,9 @@ class Module:
             symbol, earlier = part.symbol, self.exports.names.get(part.symbol.name, ())
             assert isinstance(earlier, tuple)
             core = {symbol.name: symbol} if self.is_core else {}
-            part = Scope(names={symbol.name: (*earlier, symbol)}, core_definitions=core)
+            # `pi` is a common name for a prior, so the constant is found only where the name is free.
+            names = {} if symbol.role == Role.PI else {symbol.name: (*earlier, symbol)}
+            part = Scope(names=names, core_definitions=core)
         self.exports, self.scope = self.exports.merged(part), self.scope.merged(part)
 
 

@@ -11,10 +11,13 @@ from typing import TYPE_CHECKING, Any, Literal
 from ..base.source import Span
 from ..kernel import symbols as s
 from ..kernel.errors import KernelError
+from ..kernel.rules import Reading
 from ..kernel.terms import Symbol, Term
 from ..kernel.types import BOOL, NAT, REAL, Type
-from ..logic.formulas import Defined, Premise, as_confidence, formulas_of, variables_of
+from ..logic.erasure import erased, erased_premises, mentions_continuous_law
+from ..logic.formulas import Defined, Premise, as_confidence, close, formulas_of, variables_of
 from ..logic.functions import DERIVED, PRIMITIVE
+from ..logic.known import Role
 
 if TYPE_CHECKING:
     from .syntax.blocks import Proof
@@ -23,8 +26,20 @@ if TYPE_CHECKING:
 # A variable or an abbreviation, or the symbols that share a name.
 Meaning = Term | tuple[Symbol, ...]
 
-_MAPPINGS = ("names", "types", "usual_types", "givens", "claims", "core_definitions", "core_claims", "doubted")
+_MAPPINGS: tuple[str, ...] = (
+    "names",
+    "types",
+    "usual_types",
+    "givens",
+    "claims",
+    "core_definitions",
+    "core_claims",
+    "doubted",
+)
+_MAPPINGS += ("absent",)
 _PRIMITIVES = [*PRIMITIVE, *DERIVED.values(), s.CEIL, s.FST, s.SND, s.MASS, s.POINT, s.BIND, s.REWEIGHT, s.EXPECT]
+NEEDS_GENERAL = "; it is about general distributions, so the file must start with `distributions general`"
+GENERAL_WORDS = {symbol.name: symbol for symbol in (s.INTEGRABLE, s.ALMOST, s.NORMAL, s.UNIT)}
 
 
 @dataclass(frozen=True)
@@ -37,6 +52,10 @@ class Scope:
     # The foundations under their own names. Notation and automation use these, whatever a file redefines.
     core_definitions: Mapping[str, Defined] = field(default_factory=dict)
     core_claims: Mapping[str, Claim] = field(default_factory=dict)
+    reading: Reading = "finite"
+    serves_both: bool = False  # its text is read in both readings
+    absent: Mapping[str, None] = field(default_factory=dict)  # the names that only the other reading has
+    implies_means: bool = True  # `E[x ~ P](exp(a)) <= b` says that the mean exists; a step has to show that instead
     in_world: bool = False
     reserved: frozenset[str] = frozenset()  # names that no variable may take
     # For doubts.py: what is in doubt about a name in force, about the files, and about the text now being read.
@@ -47,6 +66,18 @@ class Scope:
     def doubt(self, cause: str) -> None:
         if self.listener is not None and cause not in self.listener:
             self.listener.append(cause)
+
+    def meaning(self, name: str) -> Meaning | None:
+        """The newer words hold only where nothing else has their name, so stored files are read as they were."""
+        if name in self.names:
+            return self.names[name]
+        symbol = self.core_definitions.get(name) if name == Role.PI else GENERAL_WORDS.get(name)
+        return (symbol,) if symbol else None
+
+    def why_absent(self, name: str) -> str:
+        if name not in self.absent:
+            return ""
+        return NEEDS_GENERAL if self.reading == "finite" else "; it holds only for distributions of finite support"
 
     def bind(self, name: str, meaning: Meaning) -> Scope:
         return replace(self, names={**self.names, name: meaning})
@@ -64,7 +95,10 @@ class Scope:
             for scope in scopes:
                 mapping.update(getattr(scope, part))
         doubts = tuple(dict.fromkeys(doubt for scope in scopes for doubt in scope.file_doubts))
-        return Scope(**mappings, file_doubts=doubts, listener=self.listener)
+        kept: dict[str, Any] = {
+            part: getattr(self, part) for part in ("listener", "reading", "serves_both", "implies_means")
+        }
+        return Scope(**mappings, **kept, file_doubts=doubts)
 
     def usual_type(self, name: str) -> Type:
         """`throughout h : H` covers `h1` and `h'` too. Any other name is real."""
@@ -107,6 +141,21 @@ class Claim:
     def __repr__(self) -> str:
         return f"<{self.kind} {self.name}>"
 
+    @cached_property
+    def reading(self) -> Reading:
+        return self.scope.reading
+
+    @cached_property
+    def in_worlds(self) -> Claim:
+        """What it says of finite distributions, which is all that a world can test."""
+        if self.reading == "finite" or mentions_continuous_law(self.statement):
+            return self
+        premises, conclusion = erased_premises(self.premises), erased(self.conclusion)
+        return Claim(
+            self.name, self.kind, premises, conclusion, close(premises, conclusion), self.scope, self.span,
+            lines=tuple((erased(formula), span) for formula, span in self.lines), expected=self.expected,
+        )  # fmt: skip
+
     @property
     def parameters(self) -> list[Term]:
         return variables_of(self.premises)
@@ -134,9 +183,18 @@ class DefinitionSite:
     shipped: bool
     proved_from: tuple[str, ...] | None = None  # as for a claim, of the proof that its domain is enough
 
+    @property
+    def reading(self) -> Reading:
+        return self.scope.reading
+
 
 def place_of(item: Claim | DefinitionSite) -> str:
-    return f"{item.span.source.name}:{item.span.start}"
+    return f"{in_reading(item.span.source.name, item.reading)}:{item.span.start}"
+
+
+def in_reading(file: str, reading: Reading) -> str:
+    """The name of a file as it is read in one reading."""
+    return file if reading == "finite" else f"{reading}:{file}"
 
 
 def near_names(name: str, known: Iterable[str]) -> list[str]:

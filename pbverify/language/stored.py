@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..base.source import Source, Span
+from ..kernel.rules import Reading
 from ..kernel.terms import Symbol, Term
 from ..kernel.types import type_variable
 from ..logic.formulas import Assumed, Fixed, Premise
 from ..logic.packing import unpack
 from .index import Index
 from .module import LIBRARY, Module
-from .scope import Claim, DefinitionSite, Scope
+from .scope import Claim, DefinitionSite, Scope, in_reading
 
 if TYPE_CHECKING:
     from .syntax.blocks import Block, Proof
@@ -37,12 +38,12 @@ class _File(NamedTuple):
 
 
 class StoredFiles:
-    def __init__(self, index: Index, unchanged: Collection[str]) -> None:
-        self.index = index
+    def __init__(self, index: Index, unchanged: Collection[str], reading: Reading) -> None:
+        self.index, self.reading = index, reading
         self.shared: dict[str, Term | Symbol] = {}
         self._files: dict[str, _File] = {}
-        for number, name in enumerate(index.digests):
-            entry, first_serial = index.get(name), _FIRST_SERIAL + number * _SERIALS_OF_A_FILE
+        for number, name in enumerate(index.get(f"{reading} files") if index.digests else ()):
+            entry, first_serial = index.get(in_reading(name, reading)), _FIRST_SERIAL + number * _SERIALS_OF_A_FILE
             if name in unchanged and all(part[1] in self for part in entry["parts"] if part[0] == "use"):
                 own, *groups = unpack(entry["terms"], self.shared, first_serial)
                 self.shared |= {shared_name(name, place): item for place, item in enumerate(own)}
@@ -54,17 +55,19 @@ class StoredFiles:
     def theorems(self, name: str) -> list[str]:
         return [p[3]["name"] for p in self._files[name].parts if p[0] == "claim" and p[3]["kind"] == "theorem"]
 
-    def module(self, source: Source, path: Path, load: Callable[[Path], Module]) -> Module:
+    def module(self, source: Source, path: Path, load: Callable[[Path, Reading], Module]) -> Module:
         module, file = _StoredModule(source, path, self), self._files[source.name]
-        groups, proved = iter(file.groups), self.index.get(f"{source.name} proved")
+        groups, proved = iter(file.groups), self.index.get(f"{module.key} proved")
         for number, (kind, first, *rest) in enumerate(file.parts, 1):
             if kind == "use":
-                module.add(load(LIBRARY.parent / first))
+                module.add(load(LIBRARY.parent / first, self.reading))
             elif kind == "scope":
                 usual = dict(zip(rest[0], next(groups), strict=True))
                 givens = {given: tuple(conditions) for given, *conditions in [next(groups) for _ in range(rest[1])]}
                 types = {name: type_variable(name) for name in first}
-                module.add(Scope({given.name: given for given in givens}, types, usual, givens))
+                module.add(
+                    Scope({given.name: given for given in givens}, types, usual, givens, absent=dict.fromkeys(rest[2]))
+                )
             elif kind in ("example", "witness"):
                 module.worlds.append((kind, first, module.scope))
             else:
@@ -76,13 +79,13 @@ class StoredFiles:
                 else:
                     fields |= {key: tuple(x) if isinstance(x, list) else x for key, x in rest[1].items()}
                     serial = file.first_serial + number * _SERIALS_OF_A_PART
-                    module.add(_StoredClaim(**fields, _outer=module.scope, _first_serial=serial))
+                    module.add(_StoredClaim(**fields, reading=self.reading, _outer=module.scope, _first_serial=serial))
         return module
 
 
 class _StoredModule(Module):
     def __init__(self, source: Source, path: Path, files: StoredFiles) -> None:
-        super().__init__(source, path)
+        super().__init__(source, path, files.reading)
         self.files = files
         self.worlds: list[tuple[str, int, Scope]] = []
 
@@ -91,7 +94,7 @@ class _StoredModule(Module):
         from .syntax.blocks import group
         from .syntax.parser import parse_lines
 
-        return {block.head.span.start: block for block in group(parse_lines(self.source))}
+        return {block.head.span.start: block for block in group(parse_lines(self.source), self.reading)}
 
     @cached_property
     def examples(self) -> list[Example]:
@@ -133,7 +136,7 @@ class _Parts(NamedTuple):
     conclusion: Term
     scope: Scope
     lines: tuple[tuple[Term, Span], ...]
-    conclusions: Sequence[Term]
+    conclusions: Sequence[tuple[Term, int]]
 
 
 class _StoredClaim(_Stored, Claim):
@@ -143,13 +146,13 @@ class _StoredClaim(_Stored, Claim):
     @cached_property
     def statement(self) -> Term:
         files = self._module.files
-        statement: Term = unpack(files.index.get(f"{self._module.name} {self.name}"), files.shared)[0][0]
+        statement: Term = unpack(files.index.get(f"{self._module.key} {self.name}"), files.shared)[0][0]
         return statement
 
     @cached_property
     def _parts(self) -> _Parts:
         files = self._module.files
-        entry = files.index.get(f"{self._module.name} {self.name} parts")
+        entry = files.index.get(f"{self._module.key} {self.name} parts")
         (conclusion,), premises, own, lines, conclusions = unpack(entry["terms"], files.shared, self._first_serial)
         labelled = zip(premises, entry["labels"], strict=True)
         return _Parts(
@@ -157,7 +160,7 @@ class _StoredClaim(_Stored, Claim):
             conclusion,
             self._outer.merged(Scope(dict(zip(entry["names"], own, strict=True)))),
             tuple((line, Span(self.span.source, *ends)) for line, ends in zip(lines, entry["lines"], strict=True)),
-            conclusions,
+            list(zip(conclusions, entry["conclusions"], strict=True)),
         )
 
     @property
@@ -178,7 +181,8 @@ class _StoredClaim(_Stored, Claim):
 
     @property
     def conclusions(self) -> tuple[tuple[Term, Node], ...]:
-        return tuple(zip(self._parts.conclusions, [line[0] for line in self._block.lines("formula")], strict=True))
+        written = {line[0].span.start: line[0] for line in self._block.lines("formula")}
+        return tuple((formula, written[start]) for formula, start in self._parts.conclusions)
 
     @property
     def proof(self) -> Proof | None:

@@ -13,6 +13,7 @@ from ..kernel import symbols as s
 from ..kernel.polynomial import constant, expand
 from ..kernel.terms import Term, substitute, variable
 from ..kernel.types import BOOL, NAT, REAL, Type, dist, function, match_type, substitute_type, type_variable
+from ..logic.erasure import erased, mentions_continuous_law
 from ..logic.formulas import (
     Assumed,
     Premise,
@@ -120,13 +121,17 @@ def declare_example(block: Block, scope: Scope) -> Example:
     for line in block.members:
         if line.kind == "let":
             scope = elaborate_let(line, scope, usual.get(line.word) or scope.usual_types.get(line.word))
-            inputs.append((_term_named(line.word, scope), line.span))
+            inputs.append((_finite(_term_named(line.word, scope), line, scope), line.span))
         elif line.kind == "holds":
-            facts.append(Quantity("", elaborate(line[0], scope, BOOL), line.span, _one_line(line[0])))
+            facts.append(
+                Quantity("", _finite(elaborate(line[0], scope, BOOL), line, scope), line.span, _one_line(line[0]))
+            )
         elif line.kind in ("figure", "value"):
             if line.word in quantities:
                 raise line[0].error(f"this example already has a quantity `{line.word}`")
-            quantities[line.word] = _figure(line, scope) if line.kind == "figure" else _quantity(line, line[1], scope)
+            found = _figure(line, scope) if line.kind == "figure" else _quantity(line, line[1], scope)
+            term, *conditions = (_finite(part, line, scope) for part in [found.term, *found.conditions])
+            quantities[line.word] = replace(found, term=term, conditions=tuple(conditions))
     name, title = block.head
     return Example(
         name.word, title.value, tuple(block.notes), block.head.span, carriers, tuple(inputs),
@@ -162,7 +167,7 @@ def witness_for(claim: Claim, block: Block, scope: Scope) -> Witness:
                 raise line[0].error(f"`coins` has given `{line.word}` its value")
             scope = elaborate_let(line, scope, parameter.type if parameter else None)
             if parameter:
-                term = _term_named(line.word, scope)
+                term = _finite(_term_named(line.word, scope), line, scope)
                 value = coerce(term, parameter.type)
                 if value is None:
                     types = f"{show_type(term.type)} here, but {show_type(parameter.type)}"
@@ -173,7 +178,8 @@ def witness_for(claim: Claim, block: Block, scope: Scope) -> Witness:
                 raise line[0].error(f"`{claim.name}` binds no variable `{line.word}`{suggestion(line.word, inner)}")
             visible = Scope(names={name: found for name, found in inner.items() if name != line.word})
             known = replace(scope, names={**visible.names, **scope.names})
-            tries[line.word] = (*tries.get(line.word, ()), elaborate(line[1], known, inner[line.word].type))
+            tried = _finite(elaborate(line[1], known, inner[line.word].type), line, scope)
+            tries[line.word] = (*tries.get(line.word, ()), tried)
     if missing := [f"`{parameter.name}`" for parameter in parameters.values() if parameter not in values]:
         raise block.head.error(f"the witness needs a `let` for {', '.join(missing)}")
     return Witness(claim, block.head.span, carriers, values, tries, coins)
@@ -214,13 +220,21 @@ def _declare_coins(block: Block, claim: Claim, scope: Scope) -> Coins | None:
         or not 0 < bias < 1
     ):
         raise line.error("write `coins 1000 with bias 1/2`: a whole number from 2 on, and a fraction between 0 and 1")
-    coins = coins_for(claim.parameters, claim.conclusion, int(count), bias)
+    coins = coins_for(claim.parameters, claim.in_worlds.conclusion, int(count), bias)
     if coins is None:
         raise line.error(
             "`coins` needs a claim `with probability ... over S`, whose parameters are D, one loss, "
             "distributions and sets of hypotheses, and numbers"
         )
     return coins
+
+
+def _finite(term: Term, line: Node, scope: Scope) -> Term:
+    if scope.reading == "finite":
+        return term
+    if mentions_continuous_law(term):
+        raise line.error("an example or a witness is a finite world, so it cannot hold `normal` or `unit`")
+    return erased(term)
 
 
 def _one_line(node: Node) -> str:
@@ -321,6 +335,8 @@ def _innermost(formula: Term, node: Node) -> tuple[list[Premise], Term, Node]:
     premises, formula = strip(formula)
     while node.kind in ("forall", "implies", "group"):
         node = node[-1]
+    if formula.head is s.AND and formula.args[0].head is s.INTEGRABLE and node.kind == "chain":
+        formula = formula.args[1]  # what the comparison implies
     if node.kind == "confidence" and (confidence := as_confidence(formula)):
         inner, formula, node = _innermost(open_binder(confidence.event)[1], node[-1])
         premises += inner

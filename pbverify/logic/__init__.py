@@ -6,5 +6,6 @@ shapes.py       atoms, quantifiers and comparisons within a term
 inference.py    everyday rules, derived from the kernel's
 packing.py      terms as plain data
 known.py        the library's definitions and lemmas that Python names
+erasure.py      what a general term says of finite distributions
 functions.py    the table of elementary functions
 """

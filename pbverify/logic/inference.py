@@ -27,6 +27,7 @@ _halves = (_tautology(lambda p, q: IMPLIES(AND(p, q), p)), _tautology(lambda p, 
 _absurd = _tautology(lambda p, q: IMPLIES(p, IMPLIES(NOT(p), FALSE)))
 _negation = _tautology(lambda p, q: IMPLIES(IMPLIES(p, FALSE), NOT(p)))
 _by_contradiction = _tautology(lambda p, q: IMPLIES(IMPLIES(NOT(p), FALSE), p))
+_twice_denied = _tautology(lambda p, q: IMPLIES(NOT(NOT(p)), p))
 
 
 @cache
@@ -80,6 +81,11 @@ def transport_back(equation: Theorem | None, theorem: Theorem) -> Theorem:
 def negate(formula: Term, contradiction: Theorem) -> Theorem:
     """From Γ, p ⊢ false, Γ ⊢ not p."""
     return detach(_negation(formula, TRUE), rules.discharge(formula, contradiction))
+
+
+def undenied(theorem: Theorem) -> Theorem:
+    """From not not p, p."""
+    return detach(_twice_denied(theorem.conclusion.args[0].args[0], TRUE), theorem)
 
 
 def contradict(theorem: Theorem, negation: Theorem) -> Theorem:

@@ -14,6 +14,11 @@ class Role(StrEnum):
     MIN = auto()
     MAX = auto()
     KL = "KL"
+    FINITE_KL = auto()
+    CHI2 = auto()
+    FINITE_CHI2 = auto()
+    DENSITY = auto()
+    PI = auto()
     BINARY_KL = "kl"
     KL_UPPER = auto()
     KL_LOWER = auto()
@@ -69,6 +74,41 @@ class Lemma(StrEnum):
     SQRT_INCREASING = auto()
     SQRT_SQUARE = auto()
     FINITE_RANGE = auto()
+    PI_RANGE = auto()
     RISK_RANGE = auto()
     EMPIRICAL_RISK_RANGE = auto()
     RISKS_FIT = auto()
+    # Those of the general reading.
+    EXPECTATION_SCALED = auto()
+    ALMOST_EVERYWHERE = auto()
+    ALMOST_IMPLIED = auto()
+    ALMOST_DOMINATED = auto()
+    INTEGRABLE_BOUNDED = auto()
+    INTEGRABLE_EQUAL = auto()
+    INTEGRABLE_ADD = auto()
+    INTEGRABLE_TIMES = auto()
+    INTEGRABLE_CHOICE = auto()
+    INTEGRABLE_SUM = auto()
+    INTEGRABLE_EXP = auto()
+    INTEGRABLE_PRODUCT = auto()
+    INTEGRABLE_ROOT = auto()
+    TONELLI = auto()
+    SIZE_CONSTANT = auto()
+    SIZE_BETWEEN = auto()
+    SIZE_ADD = auto()
+    SIZE_SUBTRACT = auto()
+    SIZE_NEGATE = auto()
+    SIZE_MULTIPLY = auto()
+    SIZE_POWER = auto()
+    SIZE_EXP = auto()
+    SIZE_SQRT = auto()
+    SIZE_CHOICE = auto()
+    SIZE_SUM = auto()
+    SIZE_PRODUCT = auto()
+    SIZE_MEAN = auto()
+    SIZE_ABOVE = auto()
+
+
+# `KL(Q, P) < infinity` is notation for `finite_kl(Q, P)`.
+FINITENESS = {Role.KL: Role.FINITE_KL, Role.CHI2: Role.FINITE_CHI2}
+SIZES = "size_"  # these lemmas serve the search for a bound, and would only slow analysis down

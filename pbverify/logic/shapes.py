@@ -8,7 +8,8 @@ from ..kernel.polynomial import expand
 from ..kernel.rules import Definition
 from ..kernel.terms import Kind, Term, subterms
 from ..kernel.types import BOOL, NAT, REAL
-from .formulas import unfolded
+from .formulas import role, unfolded
+from .known import FINITENESS, Role
 from .polynomials import from_polynomial
 
 ARITHMETIC = frozenset([s.ADD, s.SUB, s.MUL, s.DIV, s.NEG, s.NAT_ADD, s.NAT_MUL, s.TO_REAL])
@@ -61,8 +62,8 @@ def visible_parts(term: Term) -> tuple[Term, ...]:
 
 @lru_cache(maxsize=50_000)
 def has_quantifier(formula: Term) -> bool:
-    """Whether a `for all` lies within reach of the connectives."""
-    if formula.head is s.FORALL:
+    """Whether a `for all`, or a relation that hides one from the solver, lies within reach of the connectives."""
+    if formula.head in (s.FORALL, s.ALMOST, s.INTEGRABLE) or role(formula) in (Role.DOMINATED, *FINITENESS.values()):
         return True
     if formula.type != BOOL:
         return False

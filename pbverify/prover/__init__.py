@@ -16,11 +16,13 @@ clauses.py     a fact, taken apart into what it can conclude
 matching.py    matches a pattern, up to the normal form
 instances.py   the instances of a clause that may bear on a goal
 normal.py      the normal form, with its proof
+draws.py       going inside an expectation or a sum
 background.py  the facts about atoms that go without saying
 pointwise.py   compares expectations and sums by their insides
 toolbox.py     the earlier results that may be used unasked
 derivative.py  `by derivative[x = a]`
 failures.py    how a step fails
+general/       what general distributions need beside all this
 analysis/      inequalities over the reals
 closed_forms/  SymPy's part in `derive`
 """

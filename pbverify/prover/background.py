@@ -16,9 +16,9 @@ from ..kernel.polynomial import expand
 from ..kernel.rules import Theorem
 from ..kernel.terms import Kind, Term, apply, number
 from ..kernel.types import BOOL, NAT, REAL, Type
-from ..logic.formulas import open_binder
+from ..logic.formulas import open_binder, role
 from ..logic.functions import PRIMITIVE
-from ..logic.known import Lemma
+from ..logic.known import Lemma, Role
 from ..logic.polynomials import from_polynomial
 from ..logic.shapes import as_natural, comparisons_in, nested_atoms
 from ..numerics.precision import Precision
@@ -115,6 +115,8 @@ class Background:
 
     def _split_constant(self, atom: Term) -> Iterator[Instance]:
         """`log(12)` is `log(2) + log(6)`, `exp(3*x)` is `exp(x)*exp(2*x)`, and a sum of 3 terms has a last one."""
+        if role(atom) == Role.PI:
+            yield self._toolbox.instance(Lemma.PI_RANGE)
         if atom.head in (s.SUM, s.PROD) and atom.args[0].kind is Kind.NUMBER and 0 < atom.args[0].head <= 20:
             name = Lemma.SUM_LAST if atom.head is s.SUM else Lemma.PRODUCT_LAST
             yield self._toolbox.instance(name, f=atom.args[1], m=number(atom.args[0].head - 1, NAT))

@@ -8,14 +8,14 @@ from functools import cached_property, lru_cache
 
 from ..kernel import rules
 from ..kernel.rules import Theorem
-from ..kernel.symbols import AND, FORALL, IMPLIES
+from ..kernel.symbols import AND, FORALL, IMPLIES, NOT
 from ..kernel.terms import Kind, Term, substitute
-from ..kernel.types import Type, type_variable
+from ..kernel.types import BOOL, Type, type_variable
 from ..logic.formulas import open_binder, type_variables_in, unfolded
-from ..logic.inference import half
+from ..logic.inference import half, undenied
 from ..logic.shapes import atoms, has_quantifier, is_transparent, nested_atoms
 
-Move = Term | str | int  # an unknown to give a value, "premise", "unfold", or which half of an `and`
+Move = Term | str | int  # an unknown to give a value, "premise", "unfold", "not not", or which half of an `and`
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +68,8 @@ class Clause:
                 theorem = rules.specialize(theorem, values[move.head])
             elif isinstance(move, int):
                 theorem = half(theorem, move)
+            elif move == "not not":
+                theorem = undenied(theorem)
             elif move == "unfold":
                 theorem = rules.transport(rules.unfold(theorem.conclusion), theorem)
             else:
@@ -102,10 +104,22 @@ def clauses_of(statement: Term, source: Callable[[], Theorem], polymorphic: bool
     return list(_stages(Clause(source, substitute(statement, {}, renamed), renamed), inside_leaf=False))
 
 
+def innermost(clause: Clause) -> Iterator[Clause]:
+    """The clause, if it concludes something that cannot be taken apart; or the parts of a folded condition in it."""
+    formula = clause.conclusion
+    if is_transparent(formula) and formula.type == BOOL:
+        opened = replace(clause, conclusion=unfolded(formula), path=(*clause.path, "unfold"))
+        for stage in () if has_quantifier(formula) else _stages(opened, inside_leaf=True):
+            yield from innermost(stage)
+    elif formula.head not in (FORALL, AND, IMPLIES):
+        yield clause
+
+
 def _stages(clause: Clause, inside_leaf: bool) -> Iterator[Clause]:
     formula = clause.conclusion
     head = formula.head
-    opens = head in (FORALL, AND, IMPLIES) or (is_transparent(formula) and has_quantifier(formula))
+    is_denied_twice = head is NOT and formula.args[0].head is NOT  # as `not exists` is
+    opens = head in (FORALL, AND, IMPLIES) or ((is_transparent(formula) or is_denied_twice) and has_quantifier(formula))
     is_leaf = not inside_leaf and not (opens and (head is IMPLIES or has_quantifier(formula)))
     yield replace(clause, is_leaf=is_leaf)
     inside_leaf |= is_leaf
@@ -121,6 +135,8 @@ def _stages(clause: Clause, inside_leaf: bool) -> Iterator[Clause]:
     elif head is AND:
         yield from step(0, formula.args[0])
         yield from step(1, formula.args[1])
+    elif opens and is_denied_twice:
+        yield from step("not not", formula.args[0].args[0])
     elif opens:
         yield from step("unfold", unfolded(formula))
 

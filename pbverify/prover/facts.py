@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from ..kernel import rules
 from ..kernel.rules import Theorem
@@ -12,7 +13,10 @@ from ..kernel.terms import Term, substitute
 from ..logic.formulas import Fixed, Premise
 from ..logic.inference import split
 from ..logic.shapes import has_quantifier
-from .clauses import Clause, clauses_of
+from .clauses import Clause, clauses_of, innermost
+
+if TYPE_CHECKING:
+    from .general.almost import AlmostSurely
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +27,7 @@ class Fact:
     stated: Callable[[], Term] = field(repr=False)  # lazy, since most of the library's are never unpacked
     source: Callable[[], Theorem] = field(repr=False)
     is_lemma: bool = False
+    defined: Callable[[], Fact | None] = field(default=lambda: None, repr=False)  # that its terms have values
 
     @classmethod
     def of(cls, theorem: Theorem, name: str = "") -> Fact:
@@ -35,6 +40,14 @@ class Fact:
     @cached_property
     def clauses(self) -> list[Clause]:
         return clauses_of(self.statement, self.source, self.is_lemma)
+
+    @cached_property
+    def by_head(self) -> dict[object, list[Clause]]:
+        """What it concludes in the end, by the outermost symbol."""
+        found: dict[object, list[Clause]] = {}
+        for clause in [inner for stage in self.clauses for inner in innermost(stage)]:
+            found.setdefault(clause.conclusion.head, []).append(clause)
+        return found
 
     @cached_property
     def parts(self) -> list[Theorem]:
@@ -55,6 +68,12 @@ class Citation:
     settings: Mapping[str, Term] = field(default_factory=dict)
     stand_ins: frozenset[Term] = frozenset()  # in the settings, for variables that the goal binds
 
+    def only(self, names: Collection[str]) -> Citation:
+        settings = {name: value for name, value in self.settings.items() if name in names}
+        stand_ins = frozenset(x for x in self.stand_ins if any(x in value.free for value in settings.values()))
+        is_whole = len(settings) == len(self.settings) and stand_ins == self.stand_ins
+        return self if is_whole else Citation(self.fact, settings, stand_ins)
+
     def settings_in(self, context: Context) -> Mapping[str, Term] | None:
         """None until the search has gone under the binders that the settings mention."""
         values = {stand_in: context.names.get(stand_in.name) for stand_in in self.stand_ins}
@@ -69,6 +88,9 @@ class Context:
     facts: tuple[Fact, ...] = ()
     hypotheses: tuple[Term, ...] = ()
     names: Mapping[str, Term] = field(default_factory=dict)  # defaults for a lemma's variables
+    # In the general reading: what is known only to show that means exist, and the outcomes that have been drawn.
+    means: tuple[Citation, ...] = ()
+    draws: tuple[AlmostSurely, ...] = ()
 
     def knowing(self, fact: Fact) -> Context:
         return replace(self, facts=(*self.facts, fact))

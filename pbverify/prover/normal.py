@@ -34,7 +34,7 @@ class Normalizer:
     def __init__(self, toolbox: Toolbox, opened: frozenset[Definition]) -> None:
         self.opened = opened
         self.misfits: set[tuple[Term, Term]] = set()  # patterns and the terms that they are known not to match
-        self._toolbox = toolbox
+        self.toolbox = toolbox
         self._equations: dict[Term, Equation] = {}
         self._theorems: dict[Theorem, Theorem] = {}
 
@@ -67,7 +67,7 @@ class Normalizer:
         if is_arithmetic(term) or (term.kind is Kind.NUMBER and term.head < 0):
             return _then(self._leaves(term), term, _collect)
         inner = _on_arguments(term, [self.equation(arg) for arg in term.args])
-        if term.head in LINEAR_OPERATORS and all(n in self._toolbox.core for n in LINEAR_OPERATORS[term.head][:2]):
+        if term.head in LINEAR_OPERATORS and all(n in self.toolbox.core for n in LINEAR_OPERATORS[term.head][:2]):
             return _then(_then(inner, term, self._distribute), term, _collect)
         # A new head can make an application reduce, and a new exponent can make a power whole.
         again = inner is not None and (term.kind is Kind.APPLY or term.head is s.POWER)
@@ -82,25 +82,39 @@ class Normalizer:
 
     def _distribute(self, term: Term) -> Equation:
         linear, constant, over_name = LINEAR_OPERATORS[term.head]
-        over, function = term.args
-        x = _opened(function)
-        body = apply(function, x)
-        groups: dict[Monomial, dict[Monomial, Fraction]] = {}
-        for monomial, coefficient in expand(body).items():
-            varying = tuple(factor for factor in monomial if x in factor[0].free)
-            groups.setdefault(varying, {})[tuple(f for f in monomial if f not in varying)] = coefficient
-        rest = from_polynomial(groups.pop((), {}))
-        if rest == s.ZERO and list(groups.values()) == [{(): 1}]:
+        x, parts, rest = linear_parts(term.args[1])
+        if rest == s.ZERO and [a for a, _ in parts] == [s.ONE]:
             return None
-        result = self._toolbox.lemma(constant, a=rest, **{over_name: over})
-        for varying, factors in groups.items():
-            a, f = from_polynomial(factors), from_polynomial({varying: Fraction(1)})
-            step = self._toolbox.lemma(linear, a=a, f=abstract(x, f), g=abstract(x, rest), **{over_name: over})
-            right = step.conclusion.args[1]
-            result = rules.transitivity(step, rules.congruence(right, [rules.reflexivity(right.args[0]), result]))
-            rest = s.ADD(s.MUL(a, f), rest)
-        regroup = rules.extensionality(x, rules.ring(body, rest))
-        return rules.transitivity(rules.congruence(term, [rules.reflexivity(over), regroup]), result)
+        over = {over_name: term.args[0]}
+        result = self.toolbox.lemma(constant, a=rest, **over)
+        for a, f in parts:
+            step = self.toolbox.lemma(linear, a=a, f=abstract(x, f), g=abstract(x, rest), **over)
+            result, rest = continued(step, result), s.ADD(s.MUL(a, f), rest)
+        return regrouped(term, x, rest, result)
+
+
+def linear_parts(function: Term) -> tuple[Term, list[tuple[Term, Term]], Term]:
+    """Its variable x, and its body as a sum: pairs of a constant and a product in x, and a constant term."""
+    x = _opened(function)
+    groups: dict[Monomial, dict[Monomial, Fraction]] = {}
+    for monomial, coefficient in expand(apply(function, x)).items():
+        varying = tuple(factor for factor in monomial if x in factor[0].free)
+        groups.setdefault(varying, {})[tuple(f for f in monomial if f not in varying)] = coefficient
+    rest = from_polynomial(groups.pop((), {}))
+    return x, [(from_polynomial(a), from_polynomial({f: Fraction(1)})) for f, a in groups.items()], rest
+
+
+def continued(step: Theorem, rest: Theorem) -> Theorem:
+    """From t = a + b and b = c, t = a + c."""
+    right = step.conclusion.args[1]
+    return rules.transitivity(step, rules.congruence(right, [rules.reflexivity(right.args[0]), rest]))
+
+
+def regrouped(average: Term, x: Term, body: Term, value: Theorem) -> Theorem:
+    """The value of an average, from that of the average of `body`, which is the same polynomial."""
+    over, function = average.args
+    same = rules.extensionality(x, rules.ring(apply(function, x), body))
+    return rules.transitivity(rules.congruence(average, [rules.reflexivity(over), same]), value)
 
 
 def _opened(function: Term) -> Term:

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..kernel import symbols as s
-from ..kernel.rules import Theorem
 from ..kernel.terms import Symbol, Term, abstract, apply, variable, with_args
-from ..logic.formulas import Assumed, Fixed, Premise, binder_name, unfolded
-from ..logic.inference import close_theorem, detach
+from ..logic.formulas import binder_name, unfolded
 from ..logic.known import Lemma
 from ..logic.shapes import COMPARISONS, atoms
+from .clauses import Instance
 from .normal import Normalizer
 from .toolbox import Toolbox
 
@@ -31,14 +30,12 @@ class Reduction:
 
     lemma: Lemma
     over: Term
-    premises: tuple[Premise, Premise]
     outcome: Term
     goal: Term
 
-    def conclude(self, pointwise: Theorem, toolbox: Toolbox) -> Theorem:
+    def instance(self, toolbox: Toolbox) -> Instance:
         f, g = (abstract(self.outcome, side) for side in self.goal.args)
-        lemma = toolbox.lemma(self.lemma, P=self.over, m=self.over, f=f, g=g)
-        return detach(lemma, close_theorem(self.premises, pointwise))
+        return toolbox.instance(self.lemma, P=self.over, m=self.over, f=f, g=g)
 
 
 def reductions(goal: Term, normalizer: Normalizer, toolbox: Toolbox) -> Iterator[Reduction]:
@@ -54,9 +51,8 @@ def reductions(goal: Term, normalizer: Normalizer, toolbox: Toolbox) -> Iterator
         x = variable(binder_name(function), function.type.args[0])
         sides = [_inside(side, average, x, normalizer) for side in goal.args]
         if lemma and lemma in toolbox.core and any(sides) and (operator is not s.PROD or all(sides)):
-            inside = s.in_support(x, over) if operator is s.EXPECT else s.LT(s.TO_REAL(x), s.TO_REAL(over))
             left, right = (side or _spread(whole, average) for side, whole in zip(sides, goal.args, strict=True))
-            yield Reduction(lemma, over, (Fixed(x), Assumed(inside)), x, goal.head(left, right))
+            yield Reduction(lemma, over, x, goal.head(left, right))
 
 
 def _averages(term: Term, normalizer: Normalizer) -> Iterator[Term]:

@@ -14,19 +14,20 @@ from ..kernel.polynomial import expand
 from ..kernel.rules import Theorem
 from ..kernel.solver import CLOCK_SECONDS, Method
 from ..kernel.terms import Kind, Term
-from ..kernel.types import NAT, REAL
+from ..kernel.types import BOOL, NAT, REAL
 from ..logic.formulas import Assumed, Fixed, as_confidence, in_order, open_binder, unfolded
 from ..logic.functions import PRIMITIVE
-from ..logic.inference import close_theorem, conjoin, detach, negate, split, transport_back, truth
+from ..logic.inference import close_theorem, conjoin, contradict, detach, negate, split, transport_back, truth
 from ..logic.known import Lemma
 from ..logic.shapes import COMPARISONS, atoms, comparisons_in, has_quantifier, nested_atoms, visible_parts
 from . import instances
 from .background import Background, congruences, enclosures
 from .clauses import Clause, Instance
+from .draws import Draw, Guarded
 from .facts import Citation, Context, Fact
 from .matching import Match
 from .normal import Normalizer
-from .pointwise import reductions
+from .pointwise import Reduction, reductions
 from .toolbox import Toolbox
 
 MAX_DEPTH = 3  # of side conditions within side conditions
@@ -53,6 +54,8 @@ class Trail:
 class Prover:
     """Serves the proof of one claim, and remembers the side conditions that it has met."""
 
+    most_goals = MAX_GOALS
+
     def __init__(self, toolbox: Toolbox, normalizer: Normalizer, background: Background) -> None:
         self.toolbox, self.normalizer, self.background = toolbox, normalizer, background
         self.trail = Trail()
@@ -61,6 +64,15 @@ class Prover:
 
     def start_step(self) -> None:
         self.trail = Trail()
+
+    def focus(self, context: Context, cited: Citations = ()) -> tuple[Context, Citations]:
+        """Called before the normaliser is used outside `prove`. The general reading adds to both."""
+        return context, cited
+
+    def draw(self, outcome: Term, over: Term, context: Context, about: Term) -> Draw:
+        """`over` is a distribution, or the length of a sum. `about` is what is to be shown of the outcome."""
+        guard = s.in_support(outcome, over) if over.type.is_dist else s.LT(s.TO_REAL(outcome), s.TO_REAL(over))
+        return Guarded(outcome, guard, context)
 
     def prove(self, goal: Term, context: Context, cited: Citations = (), depth: int = MAX_DEPTH) -> Theorem | None:
         known = context.theorems.get(goal) or next(
@@ -71,7 +83,7 @@ class Prover:
             return known
         self.trail.goals += 1
         spend(_WORK_OF_A_GOAL)
-        if self.trail.goals > MAX_GOALS:
+        if self.trail.goals > self.most_goals:
             raise GaveUp("the search used up its budget; split the step")
         theorem = self._apply(goal, context, cited, depth) or self._take_apart(goal, context, cited, depth)
         if theorem:
@@ -106,6 +118,11 @@ class Prover:
     def _reword(self, goal: Term, context: Context, cited: Citations, depth: int) -> Theorem | None:
         """Bring a quantifier that hides under `not`, `or` or `iff` to where it can be opened."""
         head, args = goal.head, goal.args
+        if goal == s.FALSE and depth > 1:
+            denials = [known for formula, known in context.theorems.items() if _denies_for_all(formula)]
+            for denial in denials[::-1][:2]:
+                if theorem := self.prove(denial.conclusion.args[0], context, cited, depth - 1):
+                    return contradict(theorem, denial)
         if not has_quantifier(goal):
             return None
         if head is s.NOT:
@@ -115,7 +132,7 @@ class Prover:
         if head is s.OR:
             plain, quantified = args if has_quantifier(args[1]) else reversed(args)
             other = s.IMPLIES(s.NOT(plain), quantified)
-        elif head is s.EQ:
+        elif head is s.EQ and args[0].type == BOOL:
             other = s.AND(s.IMPLIES(*args), s.IMPLIES(*reversed(args)))
         else:
             return None
@@ -177,9 +194,9 @@ class Prover:
         for reduction in reductions(goal, self.normalizer, self.toolbox) if depth > 0 else ():
             # The goal shrinks, so this needs no fall in depth to end.
             stuck = self.trail.stuck
-            inner = self.prove(reduction.goal, context.entering(reduction.premises), cited, depth)
+            compared = self._compare(reduction, context, cited, depth)
             self.trail.stuck = stuck
-            if inner and (theorem := self.arithmetic(goal, context, [reduction.conclude(inner, self.toolbox)], 0)):
+            if compared and (theorem := self.arithmetic(goal, context, [compared], 0)):
                 return theorem
         if depth < MAX_DEPTH - 1:
             return None
@@ -189,6 +206,11 @@ class Prover:
                 return theorem
         chosen = self._instantiate(goal, context, cited, depth, [fact.statement for fact in context.facts])
         return self.arithmetic(goal, context, [*chosen, *everything], depth, thorough=True)
+
+    def _compare(self, reduction: Reduction, context: Context, cited: Citations, depth: int) -> Theorem | None:
+        draw = self.draw(reduction.outcome, reduction.over, context, reduction.goal)
+        inner = self.prove(reduction.goal, draw.inside, cited, depth)
+        return inner and reduction.instance(self.toolbox).given(draw.close(inner)).theorem
 
     def _helpers(
         self, goal: Term, context: Context, cited: Citations, depth: int, known: Sequence[Theorem]
@@ -222,7 +244,7 @@ class Prover:
             others = [formula for other in cited if other is not citation for formula in found[other]]
             pool = self._pool([goal, *others, *more])
             for clause, begun in self._begin(citation, context):
-                if clause.is_leaf:
+                if clause.is_leaf and not (clause.conclusion.head is s.INTEGRABLE and goal.head in COMPARISONS):
                     near = instances.against_goal(clause, begun, goal, context) if clause.unknowns else None
                     matches = [near] if near and near.is_exact() else []
                     matches += instances.against_terms(clause, begun, pool, context) or ([near] if near else [])
@@ -347,6 +369,10 @@ def ask_solver(premises: Sequence[Theorem], goal: Term, method: Method) -> Theor
         raise
 
 
+def _denies_for_all(formula: Term) -> bool:
+    return formula.head is s.NOT and formula.args[0].head is s.FORALL
+
+
 def _guard_of(goal: Term, context: Context) -> list[Theorem]:
     """The latest hypothesis, if it is about the goal's latest variable, as in `for all x in Q: x in P`."""
     if not goal.free or not context.hypotheses or in_order(goal.free)[-1] not in context.hypotheses[-1].free:
@@ -360,7 +386,8 @@ def _is_hopeless(goal: Term, facts: Iterable[Term]) -> bool:
         return False
     mentioned = {atom for fact in facts for atom in atoms(fact)}
     difference = expand(s.SUB(*goal.args))
-    linear = [atom for monomial in difference for atom, power in monomial if power == 1 and atom.type == REAL]
+    powers = {factor for monomial in difference for factor in monomial}
+    linear = [atom for atom, power in powers if power == 1 and atom.type == REAL and (atom, 2) not in powers]
     return any(a.head in (s.EXPECT, s.SUM, s.PROD) and a not in mentioned for a in linear)
 
 

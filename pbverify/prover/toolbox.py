@@ -35,3 +35,10 @@ class Toolbox:
 
     def lemma(self, name: Lemma, /, **values: Term) -> Theorem:
         return self.instance(name, **values).implied
+
+    def use(self, name: Lemma, /, *premises: Theorem, **values: Term) -> Theorem:
+        """Its conclusion, from a proof of each of its premises."""
+        instance = self.instance(name, **values)
+        for premise in premises:
+            instance = instance.given(premise)
+        return instance.theorem

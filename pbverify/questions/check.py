@@ -15,12 +15,14 @@ from ..base.options import FOR_A_STATEMENT, FORMAT_VERSION, Progress, Search
 from ..base.source import InputError
 from ..base.verdicts import IndexVerdict
 from ..checker.examples import Figure, WorkedExample, work_example
+from ..checker.readings import by_declaration, in_every_reading, joined
 from ..checker.results import Derived, Result
 from ..checker.run import Run, open_run
 from ..kernel.errors import TooLarge
+from ..kernel.rules import Reading
 from ..language.library import Library, library_files, name_in_library
 from ..language.loader import path_from
-from ..language.module import LIBRARY, Module, claim_named, claims_in, with_all_used
+from ..language.module import LIBRARY, Module, claim_named, with_all_used
 from ..language.scope import Claim
 from ..language.worlds import Example, Witness
 
@@ -33,6 +35,7 @@ class Axiom:
     name: str
     title: str
     text: tuple[str, ...]
+    readings: tuple[Reading, ...] = ("finite",)  # those that have it
 
 
 @dataclass(frozen=True)
@@ -136,13 +139,15 @@ def verify_library(run: Run, progress: Progress | None) -> Verification:
     from ..checker.parallel import library_results
 
     modules, known = run.library.modules(), dict[Claim, Result]()
+    total = sum(len(module.claims) for module in in_every_reading(run.loader, modules))
     try:
         for claim, result in library_results(run, modules) if run.search.executor else ():
             known[claim] = result
             if progress:
-                progress(len(known), sum(len(module.claims) for module in modules), claim.name)
+                progress(len(known), total, claim.name)
     except KeyboardInterrupt:
-        results = tuple(result for claim, result in known.items() if not run.library.has_axiom(claim))
+        ready = [twins for twins in by_declaration(run.loader, modules) if known.keys() >= {*twins}]
+        results = tuple(joined([known[c] for c in twins]) for twins in ready if not run.library.has_axiom(twins[0]))
         return Verification(results, (), (), interrupted=True)
     return _check_all(run, modules, progress, known)
 
@@ -193,30 +198,28 @@ def _verify(
 def _check_all(
     run: Run, modules: Sequence[Module], progress: Progress | None, known: dict[Claim, Result]
 ) -> Verification:
-    witnesses = witnesses_in(modules)
-    claims = claims_in(modules)
-    examples = [example for module in modules for example in module.examples]
+    everything = in_every_reading(run.loader, modules)
+    witnesses = witnesses_in(everything)
+    examples = {(module.source, example.name): example for module in everything[::-1] for example in module.examples}
     verdict_on = cache(
         lambda claim: known.get(claim) or run.interruptible(claim, witnesses.get(claim, []), FOR_A_STATEMENT)
     )
-    results = [faulty for module in modules for faulty in run.faulty_definitions(module)]
-    axioms, worked = [], []
-    items: list[Claim | Example] = [*claims, *examples]
-    for done, item in enumerate(items):
+    results = list(dict.fromkeys(faulty for module in everything for faulty in run.faulty_definitions(module)))
+    axioms: list[Axiom] = []
+    worked = []
+    items: list[list[Claim] | Example] = [*by_declaration(run.loader, modules)]
+    items += [x for module in everything for x in module.examples if examples[module.source, x.name] is x]
+    for done, twins in enumerate(items):
+        item = twins[0] if isinstance(twins, list) else twins
         if progress and item not in known:
             progress(done, len(items), item.name)
         try:
-            if not isinstance(item, Claim):
-                worked.append(work_example(item, lambda claim: verdict_on(claim).statement))
-            elif run.library.has_axiom(item) and item not in witnesses:
-                axioms.append(Axiom(item.name, item.title, verdict_on(item).text))
+            if not isinstance(twins, list):
+                worked.append(work_example(twins, lambda claim: verdict_on(claim).statement))
+            elif all(run.library.has_axiom(claim) and claim not in witnesses for claim in twins):
+                axioms += _as_axioms(twins, [verdict_on(claim).text for claim in twins])
             else:
-                result = verdict_on(item)
-                if result.holds and not item.shipped:
-                    from ..checker.vacuity import vacuity_warnings
-
-                    result = replace(result, warnings=(*result.warnings, *vacuity_warnings(run, run.as_read(item))))
-                results.append(result)
+                results.append(joined([_with_vacuity(run, claim, verdict_on(claim)) for claim in twins]))
         except TooLarge as error:
             raise InputError(f"`{item.name}` is too large to work with: {error}", item.span) from None
         except KeyboardInterrupt:
@@ -224,6 +227,20 @@ def _check_all(
         if results and results[-1].search and results[-1].search.stopped_by == "interrupt":
             return Verification(tuple(results), tuple(worked), tuple(axioms), interrupted=True)
     return Verification(tuple(results), tuple(worked), tuple(axioms))
+
+
+def _as_axioms(twins: Sequence[Claim], texts: Sequence[tuple[str, ...]]) -> list[Axiom]:
+    if len(set(texts)) == 1:
+        return [Axiom(twins[0].name, twins[0].title, texts[0], tuple(claim.reading for claim in twins))]
+    return [Axiom(claim.name, claim.title, text, (claim.reading,)) for claim, text in zip(twins, texts, strict=True)]
+
+
+def _with_vacuity(run: Run, claim: Claim, result: Result) -> Result:
+    if claim.shipped or not result.holds:
+        return result
+    from ..checker.vacuity import vacuity_warnings
+
+    return replace(result, warnings=(*result.warnings, *vacuity_warnings(run, run.as_read(claim))))
 
 
 def save_witnesses(verification: Verification, folder: PathLike) -> list[Path]:

@@ -18,7 +18,7 @@ def main() -> None:
         verification = verify_library(run, None)
         if verification.interrupted:
             sys.exit("interrupted, so the index is as it was")
-        write_file(INDEX, index_of(run.library.modules(), run.proved).text)
+        write_file(INDEX, index_of(run.library, run.proved).text)
     if failed := [result.name for result in verification.results if not result.expected and not result.as_expected]:
         sys.exit(f"the index is written, but these are not proved: {', '.join(failed)}")
 

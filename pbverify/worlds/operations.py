@@ -64,6 +64,7 @@ class Operations:
             s.BIND: self.bind,
             s.REWEIGHT: self.reweight,
             s.IID: self.samples,
+            **dict.fromkeys([s.NORMAL, s.UNIT, s.INTEGRABLE, s.ALMOST], _continuous),
         }
 
     def plain(self, x: Value) -> Number:
@@ -205,6 +206,11 @@ class Operations:
         for x in numbers:
             total = self.arithmetic.multiply(total, x)
         return total
+
+
+def _continuous(*args: Value) -> Value:
+    """The last two of these symbols are erased from every term that has neither of the first two."""
+    raise Undefined("a continuous distribution, which no finite world has")
 
 
 def _ends(x: Value) -> tuple[Number, Number]:

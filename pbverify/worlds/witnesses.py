@@ -94,7 +94,7 @@ def setting(witness: Witness, bits: int, thorough: bool = False) -> tuple[Evalua
 
 def unmet_hypothesis(witness: Witness, bits: int) -> tuple[str, Truth] | None:
     """A hypothesis that is false, or else one that is not certainly true, with its truth value."""
-    claim = witness.claim
+    claim = witness.claim.in_worlds
     evaluator, values = setting(witness, bits, thorough=True)
     written = {parameter: term for parameter, (term, _) in witness.values.items()}
     unmet = None
@@ -124,7 +124,7 @@ def confirm(witness: Witness) -> Counterexample:
                 reason, truth = unmet
             else:
                 evaluator, values = setting(witness, bits)
-                truth = conclusion_in(evaluator, witness.claim.conclusion, values, witness.coins)
+                truth = conclusion_in(evaluator, witness.claim.in_worlds.conclusion, values, witness.coins)
                 if truth is False:
                     return _describe(witness, evaluator, values)
                 reason = f"the conclusion {'cannot be shown false' if truth is None else 'is true'} in this world"
@@ -170,10 +170,10 @@ def _describe(witness: Witness, evaluator: Evaluator, values: Values) -> Counter
     shown = {type_.name: f"{{{', '.join(m.name for m in members)}}}" for type_, members in witness.carriers.items()}
     if coins := witness.coins:
         shown["coins"] = f"{show_count(coins.count)} with bias {show_number(coins.bias)}"
-    for found in [found for found in witness.claim.parameters if found in witness.values]:
+    for found in [found for found in witness.claim.in_worlds.parameters if found in witness.values]:
         is_formula = isinstance(values[found], arb) or holds_code(values[found])
         shown[found.name] = Printer([]).show(witness.values[found][0]) if is_formula else show_value(values[found])
-    parts = conjuncts(witness.claim.conclusion)
+    parts = conjuncts(witness.claim.in_worlds.conclusion)
     formula = next(part for part in parts if len(parts) == 1 or evaluator.truth(part, values) is False)
     cases: list[tuple[Values, Binders, Value]] = [(values, (), None)]
     count = probability = allowed = None

@@ -13,8 +13,15 @@ from ...kernel.terms import Term, substitute
 from ...language.printers.text import Printer
 from ...logic.formulas import Premise, close, formulas_of, variables_of
 from ...logic.inference import conjoin
-from ...prover.closed_forms.derivation import SYMPY_SECONDS, averages_defined_in, closed_form, stationary_points
+from ...prover.closed_forms.derivation import (
+    SYMPY_SECONDS,
+    averages_defined_in,
+    closed_form,
+    stationary_points,
+    through_densities,
+)
 from ...prover.closed_forms.proposals import NoTerm
+from ...prover.facts import Citation, Fact
 from ...prover.failures import StepFailed
 from ..results import Derived
 from .justify import Justifier, Place, Reason
@@ -22,8 +29,12 @@ from .justify import Justifier, Place, Reason
 
 def derive_identity(given: Term, reason: Reason, place: Place, justifier: Justifier) -> tuple[Theorem, Derived]:
     with _asking_sympy(justifier):
-        proposal = closed_form(given, justifier.prover(), place.context, reason.cited, justifier.earlier.worker())
+        asked = (given, justifier.prover(), place.context, reason.cited, justifier.earlier.worker())
+        proposal, core = through_densities(*asked) if place.scope.reading == "general" else (closed_form(*asked), None)
     show = Printer([given, proposal.value], place.scope.usual_type).show
+    if core:
+        step = Fact.of(_confirm(core, show(proposal.value), reason, place, justifier))
+        reason = replace(reason, cited=(*reason.cited, Citation(step)))
     opened = replace(reason, opened=reason.opened.union(averages_defined_in(given)))
     theorem = _confirm(s.EQ(given, proposal.value), show(proposal.value), opened, place, justifier)
     return theorem, Derived(show(given), show(proposal.value), proposal.stages)
@@ -34,7 +45,7 @@ def derive_optimum(
 ) -> tuple[Theorem, Derived]:
     (x,) = variables_of(over)
     with _asking_sympy(justifier):
-        inside = place.context.entering(over)
+        inside, _ = justifier.prover().focus(place.context.entering(over))
         proposals = stationary_points(objective, x, justifier.prover(), inside, justifier.earlier.worker())
     failure = StepFailed("unproved", f"SymPy found no point at which the derivative in {x.name} is zero")
     for proposal in proposals:

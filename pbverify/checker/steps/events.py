@@ -9,11 +9,11 @@ from ...kernel import rules
 from ...kernel import symbols as s
 from ...kernel.rules import Theorem
 from ...kernel.terms import Term, abstract, apply, variable
-from ...logic.formulas import Assumed, Confidence, Fixed, Premise, as_confidence, binder_name
-from ...logic.inference import close_theorem, detach, half
+from ...logic.formulas import Assumed, Confidence, as_confidence, binder_name
+from ...logic.inference import detach, half
 from ...logic.known import Lemma
 from ...logic.polynomials import collected
-from ...prover.toolbox import Toolbox
+from ...prover.prover import Prover
 from .frames import Frame
 
 
@@ -26,11 +26,11 @@ def wanted_confidence(frame: Frame) -> Confidence:
 
 
 def enter_events(
-    frame: Frame, events: Sequence[tuple[str, Theorem]], line: int, toolbox: Toolbox, justify: Callable[[Term], Theorem]
+    frame: Frame, events: Sequence[tuple[str, Theorem]], line: int, prover: Prover, justify: Callable[[Term], Theorem]
 ) -> None:
     """The events' failure probabilities add up, and `justify` must show that the goal can afford the sum."""
     wanted, goal = wanted_confidence(frame), frame.goal
-    source = wanted.distribution
+    source, toolbox = wanted.distribution, prover.toolbox
     sample = variable(binder_name(wanted.event), source.type.args[0])
     proofs = [theorem for _, theorem in events]
     sets = [theorem.conclusion.args[1].args[1] for theorem in proofs]
@@ -42,16 +42,17 @@ def enter_events(
         level = collected(s.SUB(s.ADD(other_level, level), s.ONE))
     if level != wanted.level:
         proofs.append(justify(s.LE(wanted.level, level)))
-    premises: list[Premise] = [Fixed(sample), Assumed(s.in_support(sample, source)), Assumed(apply(joint, sample))]
+    draw, event = prover.draw(sample, source, frame.place.context, wanted.event), apply(joint, sample)
     weaken = toolbox.lemma(Lemma.PROBABILITY_MONOTONE, P=source, A=joint, B=wanted.event)
     frame.closers.append(
-        lambda theorem: rules.arithmetic([*proofs, detach(weaken, close_theorem(premises, theorem))], goal)
+        lambda theorem: rules.arithmetic([*proofs, detach(weaken, draw.close(rules.discharge(event, theorem)))], goal)
     )
     timeline = frame.place.timeline.drawing(sample, line)
-    frame.enter(premises, line)
+    frame.draw(sample, draw, line)
+    frame.enter([Assumed(event)], line)
     frame.place = replace(frame.place, timeline=timeline)
     frame.goal, frame.recent = apply(wanted.event, sample), ()
-    rest = rules.assume(apply(joint, sample))
+    rest = rules.assume(event)
     for index, (name, _) in enumerate(events, 1):
         frame.know(rest if index == len(events) else half(rest, 0), name)
         rest = rest if index == len(events) else half(rest, 1)

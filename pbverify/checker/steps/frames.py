@@ -10,10 +10,11 @@ from ...kernel import rules
 from ...kernel.rules import Theorem
 from ...kernel.terms import Term
 from ...language.printers.text import Printer
-from ...logic.formulas import Premise, in_order, unfolded, variables_of
+from ...logic.formulas import Fixed, Premise, in_order, unfolded, variables_of
 from ...logic.inference import transport_back
 from ...logic.shapes import is_transparent
-from ...prover.facts import Fact
+from ...prover.draws import Draw
+from ...prover.facts import Citation, Fact
 from ...prover.failures import StepFailed
 from .justify import Place
 
@@ -39,13 +40,25 @@ class Frame:
     def enter(self, premises: Sequence[Premise], line: int) -> None:
         self.place = entering(self.place, premises, line)
 
+    def draw(self, outcome: Term, draw: Draw, line: int) -> None:
+        self.place = replace(entering(self.place, [Fixed(outcome)], line), context=draw.inside)
+
+    def keep_means(self, means: Sequence[Citation]) -> None:
+        """That the means of an earlier step exist stays known."""
+        context = self.place.context
+        new = [citation for citation in means if citation not in context.means]
+        hypotheses = [h for citation in new for h in in_order(citation.fact.source().hypotheses)]
+        hypotheses = [h for h in dict.fromkeys(hypotheses) if h not in context.hypothesis_set]
+        context = replace(context, means=(*context.means, *new), hypotheses=(*context.hypotheses, *hypotheses))
+        self.place = replace(self.place, context=context) if new else self.place
+
     def unfold_goal(self) -> None:
         while is_transparent(self.goal):
             self.closers.append(partial(transport_back, rules.unfold(self.goal)))
             self.goal = unfolded(self.goal)
 
     def mismatch(self, wanted: str) -> StepFailed:
-        goal = Printer([self.goal], self.place.scope.usual_type).show(self.goal)
+        goal = Printer([self.goal], self.place.scope.usual_type, reading=self.place.scope.reading).show(self.goal)
         return StepFailed("unproved", f"the goal does not start with {wanted}. It is `{goal}`")
 
 

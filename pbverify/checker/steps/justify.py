@@ -12,8 +12,8 @@ from ...base.options import Search
 from ...kernel import rules
 from ...kernel.definedness import Domains
 from ...kernel.errors import KernelError
-from ...kernel.rules import Definition, Theorem
-from ...kernel.symbols import FORALL, IMPLIES
+from ...kernel.rules import Definition, Reading, Theorem
+from ...kernel.symbols import ALMOST, FORALL, IMPLIES, INTEGRABLE
 from ...kernel.terms import Kind, Term, subterms
 from ...kernel.types import NAT, REAL, type_variables
 from ...language.conversions import as_real, coerce, with_real_result
@@ -39,6 +39,9 @@ if TYPE_CHECKING:
 
 _CALLS_IF_NAMED, _CALLS_UNASKED = 1500, 300  # of the solver, by analysis, in one step
 STEP_WORK = 60 * WORK_PER_SECOND  # for all that is tried on one formula
+_TO_SHOW_A_MEAN = (
+    "assume it, bound the function, or show it first, as in `have integrable(...) by integrable_below[g = ...]`"
+)
 # Each is tried on an obligation that mentions all these symbols.
 _DOMAIN_LEMMAS: dict[Lemma, set[str]] = {
     Lemma.FINITE_RANGE: {"not", "for all", "real"},
@@ -50,15 +53,14 @@ _DOMAIN_LEMMAS: dict[Lemma, set[str]] = {
 class Earlier(Protocol):
     """What a proof needs from the results that came before it."""
 
-    domains: Domains
-
+    def domains_in(self, reading: Reading) -> Domains: ...
     def worker(self) -> Worker: ...
 
     def fact(self, claim: Claim) -> Fact: ...
     def new_prover(self, scope: Scope, opened: frozenset[Definition]) -> Prover: ...
     def lemmas(self, scope: Scope) -> list[Fact]: ...
     def license_all(self, term: Term) -> None: ...
-    def where_is(self, name: str, roughly: bool = False) -> str: ...
+    def where_is(self, name: str, reading: Reading, roughly: bool = False) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,7 @@ class Justifier:
         """The `search` is for counterexamples to steps. The `allowance` limits all the steps together."""
         self.uses: dict[str, None] = {}
         self.defined_by: Citations = ()
+        self.needed_help: set[Theorem] = set()  # the proofs of definedness that rest on something cited
         self.found: list[str] = []  # the outlines of the proofs that analysis found
         self.earlier, self._scope, self._options, self._allowance = earlier, scope, search, allowance or Budget()
         self._provers: dict[frozenset[Definition], Prover] = {}
@@ -97,7 +100,7 @@ class Justifier:
         reason = Reason()
         for name, *settings in node or ():
             settings = [setting for setting in settings if setting]
-            meaning = place.scope.names.get(name.word)
+            meaning = place.scope.meaning(name.word)
             fact = place.context.labelled(name.word)
             if fact is None and name.word in place.scope.claims:
                 fact = self.earlier.fact(place.scope.claims[name.word])
@@ -112,10 +115,10 @@ class Justifier:
                 reason = replace(reason, derivative=(settings[0].word, elaborate(settings[0][1], place.scope, REAL)))
             elif isinstance(meaning, tuple) and not settings and isinstance(meaning[0], Definition):
                 reason = replace(reason, opened=reason.opened | {d for d in meaning if isinstance(d, Definition)})
-            else:
+            elif name.word not in place.scope.absent or not place.scope.serves_both:
                 known = [*place.scope.claims, *[known.name for known in place.context.facts]]
-                advice = self.earlier.where_is(name.word) or suggestion(name.word, known)
-                advice = advice or self.earlier.where_is(name.word, roughly=True)
+                advice = self.earlier.where_is(name.word, place.scope.reading) or suggestion(name.word, known)
+                advice = advice or self.earlier.where_is(name.word, place.scope.reading, roughly=True)
                 raise name.error(f"unknown name `{name.word}`: no earlier step, theorem or definition has it{advice}")
         return reason
 
@@ -142,6 +145,8 @@ class Justifier:
         stand_ins = {name: found for name, found in binders_in(goal).items() if name not in place.scope.names}
         scope = place.scope.bind_variables(stand_ins.values())
         unknowns = {unknown.name: unknown for clause in reversed(fact.clauses) for unknown in clause.unknowns}
+        if place.scope.reading == "general":  # `for almost all` hides its variables from the clauses
+            unknowns = {**_bound_almost_surely(fact), **unknowns}
         values: dict[str, Term] = {}
         for name, node in settings:
             earlier = place.scope.names.get(name.word)
@@ -195,6 +200,7 @@ class Justifier:
         cited = (*reason.cited, *[Citation(fact) for fact in recent if all(c.fact is not fact for c in reason.cited)])
         folded = {part.head for part in subterms(goal) if isinstance(part.head, Definition) and part.head.domain}
         first = self.prover(reason.opened)
+        first.focus(context)
         if reason.analysis:
             return self._analyse(first, goal, context, cited, _CALLS_IF_NAMED, notes)
         # As a last resort, look inside the definitions that the step did not name.
@@ -215,6 +221,7 @@ class Justifier:
         from ...prover.analysis.abstraction import analyse, real_lemmas  # NumPy is slow to import
         from ...prover.analysis.context import Workshop
 
+        prover.focus(context)
         shop = Workshop(prover.toolbox, prover.normalizer, real_lemmas(self.earlier.lemmas(self._scope)), calls)
         trail, found = prover.trail, None
         try:
@@ -230,7 +237,7 @@ class Justifier:
         if reason.derivative is None:
             return prover.prove(goal, context, cited) or _for_every_count(prover, goal, context, cited)
         premises, core = strip(goal)
-        context = context.entering(premises)
+        context, cited = prover.focus(context.entering(premises), cited)
         name, start = reason.derivative
         x = context.names.get(name)
         if x is None or x.kind is not Kind.VARIABLE or x.type != REAL:
@@ -257,27 +264,35 @@ class Justifier:
 
     def require_defined(self, term: Term, reason: Reason, place: Place) -> Theorem:
         self.earlier.license_all(term)
-        return self.discharge(self.earlier.domains.obligation(term), reason, place)
+        return self.discharge(self.earlier.domains_in(self._scope.reading).obligation(term), reason, place)
 
     def discharge(self, obligation: Term, reason: Reason, place: Place) -> Theorem:
         prover, notes = self.prover(), list[str]()
-        attempts = [reason.cited, ()] if reason.is_for_domains else [(), reason.cited]
         prover.start_step()
         with self.working(notes):
-            for cited in dict.fromkeys([*attempts, (*reason.cited, *self._for_domains(obligation, place))]):
+            for cited in self._attempts(obligation, reason, place):
                 with self.searching(prover, notes):
                     if theorem := prover.prove(obligation, place.context, cited):
+                        self.needed_help |= {theorem} if cited else set()
                         return theorem
             if theorem := self._analyse(prover, obligation, place.context, reason.cited, _CALLS_UNASKED, []):
                 return theorem
         need, context = prover.trail.stuck or (obligation, place.context)
         show = self._shower(place, need)
         example = self._falsify(need, context, place, notes)
-        verdict = (
-            f"fails{_at(example)}" if example is not None else "could not be shown there; name a lemma that gives it"
-        )
+        advice = _TO_SHOW_A_MEAN if need.head is INTEGRABLE else "name a lemma that gives it"
+        verdict = f"fails{_at(example)}" if example is not None else f"could not be shown there; {advice}"
         message = f"a term may have no value: it needs `{show(need)}`, which {verdict}"
         raise StepFailed("undefined", "; ".join([message, *notes[:1]]), shown_false=example is not None)
+
+    def _attempts(self, obligation: Term, reason: Reason, place: Place) -> Iterator[Citations]:
+        """What to cite, in turn. In the general reading, a cited result also vouches for the means in it."""
+        first = [reason.cited, ()] if reason.is_for_domains else [(), reason.cited]
+        yield from dict.fromkeys(first)
+        if (usual := (*reason.cited, *self._for_domains(obligation, place))) not in first:
+            yield usual
+        if vouched := [replace(c, fact=defined) for c in reason.cited if (defined := c.fact.defined())]:
+            yield (*usual, *vouched)
 
     def _for_domains(self, obligation: Term, place: Place) -> Citations:
         """What usually shows that a term has a value: the theorem's `defined by`, and a few lemmas of the library."""
@@ -309,7 +324,7 @@ class Justifier:
         return example
 
     def _shower(self, place: Place, *terms: Term) -> Callable[[Term], str]:
-        return Printer(terms, place.scope.usual_type).show
+        return Printer(terms, place.scope.usual_type, reading=place.scope.reading).show
 
 
 class Credulous(Justifier):
@@ -320,6 +335,10 @@ class Credulous(Justifier):
 
     def require_defined(self, term: Term, reason: Reason, place: Place) -> Theorem:
         return truth()
+
+
+def _bound_almost_surely(fact: Fact) -> dict[str, Term]:
+    return {name: x for clause in fact.by_head.get(ALMOST, ()) for name, x in binders_in(clause.conclusion).items()}
 
 
 def _for_every_count(prover: Prover, goal: Term, context: Context, cited: Citations) -> Theorem | None:

@@ -16,7 +16,9 @@ from ...kernel.rules import Theorem
 from ...kernel.terms import Term, abstract, apply, substitute, variable, with_args
 from ...kernel.types import BOOL, REAL
 from ...language.conversions import as_real
-from ...language.elaborate import UnknownName, elaborate, elaborate_binders, elaborate_let, relate
+from ...language.elaborate import UnknownName, distribution_at, elaborate, elaborate_binders, elaborate_let, relate
+from ...language.means import VACUOUS
+from ...language.scope import Scope
 from ...language.syntax.blocks import Block, Proof
 from ...language.syntax.parser import Node
 from ...logic.formulas import (
@@ -34,8 +36,8 @@ from ...logic.formulas import (
     strip,
     variables_of,
 )
-from ...logic.inference import close_theorem, eliminate_exists, half, introduce_exists, open_theorem
-from ...prover.facts import Context, Fact
+from ...logic.inference import close_theorem, eliminate_exists, half, introduce_exists, open_theorem, truth
+from ...prover.facts import Citation, Fact
 from ...prover.failures import StepFailed
 from ..postulates import ADMITTED
 from ..results import Derived, Problem
@@ -79,7 +81,8 @@ class ProofRunner:
             self._depth -= 1
 
     def _run(self, proof: Proof, goal: Term, place: Place) -> Theorem | None:
-        frame = Frame(goal, place)
+        absent = {**place.scope.absent, **dict.fromkeys(proof.absent)}
+        frame = Frame(goal, replace(place, scope=replace(place.scope, absent=absent, implies_means=False)))
         for step in proof.steps:
             if frame.done:
                 raise step.head.error("the proof has already concluded; only `qed` can follow")
@@ -116,12 +119,14 @@ class ProofRunner:
             return justifier.establish(goal, justifier.reason(reason, goal, place), place, recent)
         return rules.assume(goal)
 
-    def _check_defined(self, span: Span, term: Term, reason: Node | None, place: Place) -> bool:
+    def _check_defined(self, span: Span, term: Term, reason: Node | None, frame: Frame) -> bool:
         with self.reporting(span):
-            cited = Reason()
+            cited, place = Reason(), frame.place
             with suppress(StepFailed):  # a fault in the reason is reported with the step itself
                 cited = self._justifier.reason(reason, term, place)
-            self._justifier.require_defined(term, cited, place)
+            defined = self._justifier.require_defined(term, cited, place)
+            if place.scope.reading == "general" and defined in self._justifier.needed_help:
+                frame.keep_means([Citation(Fact.of(defined))])
             return True
         return False
 
@@ -130,7 +135,9 @@ class ProofRunner:
     ) -> Theorem:
         """Prove a formula that the step states, from its reason or by its own proof."""
         span = span or step.head.span
-        if not self._check_defined(span, formula, reason, frame.place):
+        if formula is VACUOUS:
+            return truth()
+        if not self._check_defined(span, formula, reason, frame):
             return rules.assume(formula)
         if step.proof:
             return self.run(step.proof, formula, frame.place) or rules.assume(formula)
@@ -138,7 +145,9 @@ class ProofRunner:
         return rules.transport(rules.reflexivity(formula), self._attempt(span, formula, reason, frame))
 
     def _let(self, frame: Frame, step: Block) -> None:
-        frame.place = replace(frame.place, scope=elaborate_let(step.head, frame.place.scope))
+        frame.place = replace(
+            frame.place, scope=replace(elaborate_let(step.head, _as_stated(frame)), implies_means=False)
+        )
 
     def _have(self, frame: Frame, step: Block) -> None:
         label, *rest = step.head
@@ -154,6 +163,11 @@ class ProofRunner:
         self._note(frame, self._attempt(step.head.span, formula, reason, frame), label.word)
 
     def _note(self, frame: Frame, theorem: Theorem, label: str) -> None:
+        if theorem is truth():  # it spoke only of means, which all exist in the finite reading
+            scope = frame.place.scope
+            frame.place = replace(frame.place, scope=replace(scope, absent={**scope.absent, label: None}))
+            if scope.serves_both:
+                return
         frame.know(theorem, label)
         if self._depth == 1:
             self.events.append((label, theorem.conclusion))
@@ -190,6 +204,7 @@ class ProofRunner:
         for index, (sign, why) in enumerate(zip(signs, reasons, strict=True)):
             span = Span(sign.span.source, sign.span.start, (why or operands[index + 1]).span.end)
             proofs.append(self._claim(inner, step, relate(sign, terms[index], terms[index + 1], scope), why, span))
+        frame.keep_means(inner.place.context.means)
         overall = min(signs, key=lambda sign: ("<", ">", "<=", ">=", "=").index(sign.word))
         return rules.arithmetic(proofs, relate(overall, terms[0], terms[-1], scope))
 
@@ -203,7 +218,7 @@ class ProofRunner:
     def _case(self, frame: Frame, step: Block) -> None:
         label, node, reason = step.head
         condition = elaborate(node, frame.place.scope, BOOL)
-        self._check_defined(step.head.span, condition, reason, frame.place)
+        self._check_defined(step.head.span, condition, reason, frame)
         inner = Frame(frame.goal, frame.place)
         inner.enter([Assumed(condition, label.word)], step.head.span.line)
         if step.proof:
@@ -214,18 +229,18 @@ class ProofRunner:
 
     def _admit(self, frame: Frame, step: Block) -> None:
         formula = elaborate(step.head[1], frame.place.scope, BOOL)
-        self._check_defined(step.head.span, formula, None, frame.place)
-        frame.know(self._admitted(formula, frame.place.context, step.head.span), step.head[0].word)
+        self._check_defined(step.head.span, formula, None, frame)
+        frame.know(self._admitted(formula, frame.place, step.head.span), step.head[0].word)
 
     def _admit_goal(self, frame: Frame, step: Block) -> None:
-        frame.done = self._admitted(frame.goal, frame.place.context, step.head.span)
+        frame.done = self._admitted(frame.goal, frame.place, step.head.span)
 
-    def _admitted(self, formula: Term, context: Context, span: Span) -> Theorem:
-        self.has_admitted = True
+    def _admitted(self, formula: Term, place: Place, span: Span) -> Theorem:
+        self.has_admitted, context = True, place.context
         variables = in_order(formula.free.union(*[hypothesis.free for hypothesis in context.hypotheses]))
         premises: list[Premise] = [*map(Fixed, variables), *map(Assumed, context.hypotheses)]
         name = f"the step admitted at {span.source.name}:{span.line}"
-        return open_theorem(premises, rules.postulate(name, ADMITTED, close(premises, formula)))
+        return open_theorem(premises, rules.postulate(name, ADMITTED, close(premises, formula), place.scope.reading))
 
     def _fix(self, frame: Frame, step: Block) -> None:
         frame.unfold_goal()
@@ -237,8 +252,26 @@ class ProofRunner:
         for premise in premises:
             self._introduce(frame, step, premise)
 
+    def _fix_drawn(self, frame: Frame, step: Block) -> None:
+        frame.unfold_goal()
+        law, goal = distribution_at(step.head[1], frame.place.scope), frame.goal
+        outcome = variable(step.head.word, law.type.args[0])
+        if frame.place.scope.reading == "finite":
+            self._introduce(frame, step, Fixed(outcome))
+            self._introduce(frame, step, Assumed(s.in_support(outcome, law)))
+        elif goal.head is s.ALMOST and goal.args[0] == law:
+            frame.goal = apply(goal.args[1], outcome)
+            draw = self._justifier.prover().draw(outcome, law, frame.place.context, frame.goal)
+            frame.draw(outcome, draw, step.head.span.line)
+            frame.closers.append(draw.close)
+        else:
+            raise frame.mismatch(f"`for almost all {step.head.span.text.split(None, 1)[1]}`")
+
     def _assume(self, frame: Frame, step: Block) -> None:
-        self._introduce(frame, step, Assumed(elaborate(step.head[1], frame.place.scope, BOOL), step.head[0].word))
+        if (hypothesis := elaborate(step.head[1], _as_stated(frame), BOOL)) is VACUOUS:
+            self._note(frame, truth(), step.head[0].word)
+        else:
+            self._introduce(frame, step, Assumed(hypothesis, step.head[0].word))
 
     def _introduce(self, frame: Frame, step: Block, premise: Premise) -> None:
         frame.unfold_goal()
@@ -270,7 +303,7 @@ class ProofRunner:
                 raise StepFailed("unproved", f"the goal binds {name} inside its event, so `on the event` comes first")
         for premise in premises:
             if isinstance(premise, Assumed):
-                self._check_defined(step.head.span, premise.formula, None, frame.place)
+                self._check_defined(step.head.span, premise.formula, None, frame)
             self._choices.defer(frame, premise, step.head.span.line)
 
     def _choose(self, frame: Frame, step: Block) -> None:
@@ -310,7 +343,7 @@ class ProofRunner:
             raise frame.mismatch("`exists`")
         bound, body = existential
         value = elaborate(step.head[1], frame.place.scope, bound.type)
-        self._check_defined(step.head.span, value, None, frame.place)
+        self._check_defined(step.head.span, value, None, frame)
         frame.goal = substitute(body, {bound: value})
         frame.place = replace(frame.place, scope=frame.place.scope.bind(step.head.word, value))
         frame.closers.append(partial(introduce_exists, goal, value))
@@ -336,7 +369,7 @@ class ProofRunner:
 
     def _enter_events(self, frame: Frame, step: Block, events: list[tuple[str, Theorem]]) -> None:
         self.events += [(name, theorem.conclusion) for name, theorem in events if self._depth == 1]
-        span, toolbox = step.head.span, self._justifier.prover().toolbox
+        span = step.head.span
 
         def affordable(levels: Term) -> Theorem:
             with self.reporting(span):
@@ -347,7 +380,7 @@ class ProofRunner:
                     raise
             return rules.assume(levels)
 
-        enter_events(frame, events, span.line, toolbox, affordable)
+        enter_events(frame, events, span.line, self._justifier.prover(), affordable)
 
     def _derive(self, frame: Frame, step: Block) -> None:
         from .derive import derive_identity  # few proofs need a worker
@@ -373,3 +406,8 @@ class ProofRunner:
     def _record(self, frame: Frame, label: Node, theorem: Theorem, derived: Derived) -> None:
         self.derived.append(derived)
         frame.know(theorem, label.word)
+
+
+def _as_stated(frame: Frame) -> Scope:
+    """A hypothesis or an abbreviation is read as it would be in a statement."""
+    return replace(frame.place.scope, implies_means=True)

@@ -8,6 +8,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from ...kernel import symbols as s
+from ...kernel.rules import Reading
 from ...kernel.terms import Kind, Term, apply
 from ...kernel.types import BOOL, NAT, REAL, Type
 from ...logic.formulas import (
@@ -26,7 +27,7 @@ from ...logic.functions import DERIVED, PRIMITIVE
 from ...logic.known import Role
 from ..scope import Claim
 from .abbreviations import Abbreviation, abbreviation, abbreviations
-from .text import Printer, bare_name, show_number
+from .text import DIVERGENCE_OF, Printer, bare_name, show_number
 
 GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi
     omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega""".split()  # noqa: SIM905
@@ -37,7 +38,8 @@ _CORE: dict[str, str] = {
     Role.KL_UPPER: r"\mathrm{kl}^{+}",
     Role.KL_LOWER: r"\mathrm{kl}^{-}",
 }
-_CORE |= {Role.MIN: r"\min", Role.MAX: r"\max"}
+_CORE |= {Role.MIN: r"\min", Role.MAX: r"\max", Role.CHI2: r"\chi^{2}", Role.PI: r"\pi"}
+_LAWS = {s.NORMAL: r"\mathrm{normal}", s.UNIT: r"\mathcal{U}[0, 1]"}
 _TYPES = {REAL: r"\mathbb{R}", NAT: r"\mathbb{N}", BOOL: r"\mathrm{Bool}"}
 _SIGNS = {s.LE: (r"\le", r"\ge"), s.LT: ("<", ">")}
 
@@ -77,8 +79,8 @@ def _listed(items: Sequence[str]) -> str:
 class Typesetter(Printer):
     """Like the printer, it never shows two variables under one name."""
 
-    def __init__(self, terms: Iterable[Term], lets: Sequence[Abbreviation] = ()) -> None:
-        super().__init__(terms)
+    def __init__(self, terms: Iterable[Term], lets: Sequence[Abbreviation] = (), reading: Reading = "finite") -> None:
+        super().__init__(terms, reading=reading)
         self._lets = [let for let in lets if let.name not in self._taken]
         self._taken |= {let.name for let in self._lets}
 
@@ -124,6 +126,11 @@ class Typesetter(Printer):
                 [p.variable for p in premises if isinstance(p, Fixed)],
                 lambda: f"for all {_listed(self._declarations(premises)[0])}, {self.sentence(body, display)}",
             )
+        elif term.head is s.ALMOST:
+            law, (outcome, claim) = self.math(term.args[0]), open_binder(term.args[1])
+            return self._bound(
+                [outcome], lambda: rf"for almost all ${self.math(outcome)} \sim {law}$, {self.sentence(claim, display)}"
+            )
         elif existential:
             bound, body = existential
             return self._bound(
@@ -145,7 +152,7 @@ class Typesetter(Printer):
         return f"$${self.math(term)}$$" if display else f"${self.math(term)}$"
 
     def _clause(self, term: Term, display: bool = False) -> str:
-        is_open = term.head in (s.FORALL, s.IMPLIES) or as_existential(term) or as_confidence(term)
+        is_open = term.head in (s.FORALL, s.IMPLIES, s.ALMOST) or as_existential(term) or as_confidence(term)
         return f"[{self.sentence(term)}]" if is_open and not self._folded(term) else self.sentence(term, display)
 
     def _binders(self, term: Term) -> tuple[list[Premise], Term]:
@@ -162,6 +169,8 @@ class Typesetter(Printer):
     def _guards(self, premises: Sequence[Premise], index: int) -> bool:
         """Whether this hypothesis can introduce the variable just before it, as `0 < delta < 1` does."""
         earlier, premise = premises[index - 1] if index else None, premises[index]
+        if isinstance(earlier, Fixed) and isinstance(premise, Assumed) and role(premise.formula) in DIVERGENCE_OF:
+            return premise.formula.args[0] == earlier.variable
         if (
             not isinstance(earlier, Fixed)
             or not isinstance(premise, Assumed)
@@ -178,6 +187,8 @@ class Typesetter(Printer):
         for index, premise in enumerate(premises):
             if isinstance(premise, Fixed):
                 declared.append(f"${self._typed_as(premise.variable)}$")
+            elif self._guards(premises, index) and role(premise.formula) in DIVERGENCE_OF:
+                declared[-1] = f"${self.math(premise.formula.args[0])}$ with ${self.math(premise.formula)}$"
             elif self._guards(premises, index):
                 is_whole = premises[index - 1].variable.type == NAT  # type: ignore[union-attr]
                 declared[-1] = f"${self.math(premise.formula)}$" + (r" in $\mathbb{N}$" if is_whole else "")
@@ -212,7 +223,7 @@ class Typesetter(Printer):
             if is_numeric and all(a.args[1] == b.args[0] for a, b in pairwise(links)):
                 sides = [links[0].args[0], *[link.args[1] for link in links]]
                 return sides, [_SIGNS.get(link.head, "=")[0] for link in links]
-        elif head is s.LT and args[0] == s.ZERO and args[1].head is s.MASS:
+        elif self._is_membership(term):
             return list(args[1].args[::-1]), [r"\in \mathrm{supp}\,"]
         elif head in _SIGNS:
             is_flipped = args[0].kind is Kind.NUMBER and args[1].kind is not Kind.NUMBER
@@ -256,6 +267,15 @@ class Typesetter(Printer):
             bound, body = open_binder(args[0]) if head is s.FORALL else existential  # type: ignore[misc]
             sign = r"\forall" if head is s.FORALL else r"\exists"
             return self._bound([bound], lambda: rf"{sign} {show(bound)}.\; {show(body)}"), _OPEN
+        if head is s.ALMOST:
+            law = show(args[0])
+            return self._binding(args[1], lambda x, p: rf"\text{{for almost all }} {x} \sim {law}.\; {show(p)}"), _OPEN
+        if head is s.INTEGRABLE:
+            law = show(args[0])
+            size = self._binding(args[1], lambda x, f: rf"_{{{x} \sim {law}}}{_fenced(show(f), '|', '|')}")
+            return rf"\mathbb{{E}}{size} < \infty", _RELATION
+        if role(term) in DIVERGENCE_OF:
+            return self._call(_CORE[DIVERGENCE_OF[role(term)]], args, r" \,\|\, ") + r" < \infty", _RELATION
         if head is s.MASS or (role(term) == Role.PROBABILITY and args[1].kind is Kind.VARIABLE):
             return self._call(show(args[0], _ATOM), args[1:]), _ATOM
         if head is s.EXPECT or role(term) == Role.PROBABILITY:
@@ -320,7 +340,7 @@ class Typesetter(Printer):
             return rf"\begin{{cases}} {rows} \end{{cases}}", _CONNECTIVE
         if head is s.CEIL or role(term) == Role.ABS:
             return _fenced(show(args[0]), *((r"\lceil", r"\rceil") if head is s.CEIL else "||")), _ATOM
-        name = "" if head is s.PAIR else _CORE.get(role(term)) or name_of(shown_name(head), True)
+        name = "" if head is s.PAIR else _CORE.get(role(term)) or _LAWS.get(head) or name_of(shown_name(head), True)
         if isinstance(head, Defined):
             passed = zip(head.parameters[: head.implicit], args, strict=False)
             shown = [
@@ -328,7 +348,9 @@ class Typesetter(Printer):
             ]
             settings = ", ".join(f"{key} = {value}" for key, value in shown if key != value)
             name, args = f"{{{name}}}_{{{settings}}}" if settings else name, args[head.implicit :]
-        return self._call(name, args, r" \,\|\, " if role(term) in (Role.KL, Role.BINARY_KL) else ", "), _ATOM
+        return self._call(
+            name, args, r" \,\|\, " if role(term) in (Role.KL, Role.BINARY_KL, Role.CHI2) else ", "
+        ), _ATOM
 
 
 def _number(value: Fraction) -> Text:
@@ -339,4 +361,4 @@ def _number(value: Fraction) -> Text:
 
 def statement_of(claim: Claim) -> str:
     terms = [*claim.parameters, *claim.hypotheses, claim.conclusion]
-    return Typesetter(terms, abbreviations(claim.scope)).theorem(claim.premises, claim.conclusion)
+    return Typesetter(terms, abbreviations(claim.scope), claim.reading).theorem(claim.premises, claim.conclusion)

@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from ...kernel import symbols as s
+from ...kernel.rules import Reading
 from ...kernel.terms import Kind, Term, apply, subterms, variable
 from ...kernel.types import BOOL, REAL, Type
 from ...logic.formulas import (
@@ -26,7 +27,7 @@ from ...logic.formulas import (
     shown_name,
     usual_name,
 )
-from ...logic.known import Role
+from ...logic.known import FINITENESS, Role
 
 # How tightly each form binds.
 _OPEN, _IFF, _IMPLIES, _OR, _AND, _NOT, _RELATION, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(12)
@@ -35,6 +36,7 @@ _INFIX = {
     s.MUL: ("*", _PRODUCT), s.NAT_MUL: ("*", _PRODUCT), s.DIV: ("/", _PRODUCT),
 }  # fmt: skip
 _CONNECTIVES = {s.IMPLIES: _IMPLIES, s.OR: _OR, s.AND: _AND}
+DIVERGENCE_OF: dict[str, Role] = {finite: divergence for divergence, finite in FINITENESS.items()}
 
 Text = tuple[str, int]
 
@@ -47,6 +49,10 @@ def show_type(type_: Type, inside: int = 0) -> str:
         text = f"{show_type(type_.args[0], level)} {type_.name} {show_type(type_.args[1], level - 1)}"
         return f"({text})" if inside >= level else text
     return f"Dist({show_type(type_.args[0])})" if type_.is_dist else type_.name.lstrip("?")
+
+
+def is_general(term: Term) -> bool:
+    return any(part.head in (s.ALMOST, s.INTEGRABLE) or role(part) in DIVERGENCE_OF for part in subterms(term))
 
 
 def show(term: Term) -> str:
@@ -80,10 +86,12 @@ class Printer:
         terms: Iterable[Term],
         usual_type: Callable[[str], Type] = lambda name: REAL,
         keeps_bound_names: bool = True,
+        reading: Reading = "finite",
     ) -> None:
         terms = list(terms)
         self._usual_type, self._keeps_names = usual_type, True
         self._names: dict[Term, str] = {}
+        self._has_supports = reading == "finite" and not any(map(is_general, terms))
         self._taken = {shown_name(part.head) for term in terms for part in subterms(term) if part.kind is Kind.SYMBOL}
         for free in in_order({free for term in terms for free in term.free}):
             self._enter(free)
@@ -166,7 +174,9 @@ class Printer:
                 rest = "".join(f" {link.head.name} {self.show(link.args[1], _SUM)}" for link in links)
                 return self.show(links[0].args[0], _SUM) + rest
             return None
-        if head is s.LT and args[0] == s.ZERO and args[1].head is s.MASS:
+        if role(term) in DIVERGENCE_OF:
+            return f"{DIVERGENCE_OF[role(term)]}({self._list(args)}) < infinity"
+        if self._is_membership(term):
             left, sign, right = args[1].args[1], "in", args[1].args[0]
         elif head in (s.LE, s.LT) and args[0].kind is Kind.NUMBER and args[1].kind is not Kind.NUMBER:
             left, sign, right = args[1], head.name.replace("<", ">"), args[0]
@@ -185,6 +195,10 @@ class Printer:
             return f"{self.show(left, _SUM)} {sign} {self._still_real(right, _SUM)}"
         return f"{self.show(left, _SUM)} {sign} {self.show(right, _SUM)}"
 
+    def _is_membership(self, term: Term) -> bool:
+        """`P(x) > 0` is written `x in P`, where the points with mass are all that there is."""
+        return self._has_supports and term.head is s.LT and term.args[0] == s.ZERO and term.args[1].head is s.MASS
+
     def _still_real(self, term: Term, level: int = _IFF) -> str:
         """For a place where nothing else tells the parser that `2` is real, and not a Nat."""
         if term.kind is Kind.LAMBDA:
@@ -202,6 +216,9 @@ class Printer:
         def render(name: str) -> str:
             has_guard = body.head is (s.IMPLIES if word == "for all" else s.AND)
             binder, guarded = self._binder(bound, body.args[0] if has_guard else None)
+            if has_guard and role(body.args[0]) in DIVERGENCE_OF and body.args[0].args[0] == bound:
+                binder = name if bound.type == self._usual_type(name) else binder
+                binder, guarded = f"{binder}, {self.show(body.args[0])}", True
             return f"{word} {binder}: {self.show(body.args[1] if guarded else body)}"
 
         return self._under(bound, render), _OPEN
@@ -234,6 +251,9 @@ class Printer:
         head, args = term.head, term.args
         if head is s.FORALL:
             return self._quantified("for all", *open_binder(args[0]))
+        if head is s.ALMOST:
+            source, (outcome, claim) = self.show(args[0], _SUM), open_binder(args[1])
+            return self._under(outcome, lambda name: f"for almost all {name} ~ {source}: {self.show(claim)}"), _OPEN
         if existential := as_existential(term):
             return self._quantified("exists", *existential)
         if confidence := as_confidence(term):

@@ -8,7 +8,7 @@ import io
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,7 @@ class Node:
     children: tuple[Node, ...]
     value: str
     span: Span
+    only: str = ""  # the one reading that a line is for
 
     def __bool__(self) -> bool:
         return self.kind != "absent"
@@ -93,12 +94,22 @@ def parse_lines(source: Source) -> list[Node]:
 
 
 def _parse_line(source: Source, tokens: list[Token]) -> Node:
+    if mark := next((token for token in tokens[:2] if token.kind == "ONLY"), None):
+        if len(tokens) == 1:
+            raise InputError(
+                f"`{mark.value}` stands before a line, or after `proof`", Span(source, mark.start, mark.end)
+            )
+        if (rest := [token for token in tokens if token is not mark])[-1].kind == "ONLY":
+            raise InputError("a line takes one of `finite` and `general`", Span(source, mark.start, mark.end))
+        return replace(_parse_line(source, rest), only=mark.value)
     parser, terminals = _parser()
     state: Any = parser.parse_interactive("")
     whole = Span(source, tokens[0].start, tokens[-1].end)
     for index, token in enumerate(tokens):
         try:
-            state.feed_token(lark.Token(terminals[token.kind], token.value, token.start, 1, 1, 1, 1, token.end))
+            state.feed_token(
+                lark.Token(terminals.get(token.kind, "NAME"), token.value, token.start, 1, 1, 1, 1, token.end)
+            )
         except lark.UnexpectedToken as error:
             place = Span(source, token.start, token.end)
             raise InputError(f"unexpected `{place.text}`{_advice(tokens, index, error.expected)}", place) from None

@@ -14,7 +14,7 @@ MAX_NAME_LENGTH = 200
 
 
 class Token(NamedTuple):
-    kind: str  # NAME, NUMBER, STRING, TYPE_COLON, or the keyword or sign itself
+    kind: str  # NAME, NUMBER, STRING, TYPE_COLON, ONLY, or the keyword or sign itself
     value: str
     start: int
     end: int
@@ -26,9 +26,12 @@ LINE_WORDS = frozenset(
     proof qed let have conclude admit choose obtain take case derive example witness figure value holds
     try coins""".split()  # noqa: SIM905
 )
+# In a file with a `distributions` line, one of these before a line keeps it to that reading.
+READINGS = ("finite", "general")
 _WORDS = frozenset("and or not implies iff in if then else fun exists by over with".split())  # noqa: SIM905
 _PHRASES = {
     "for all": r"for\s+all|forall",
+    "for almost all": r"for\s+almost\s+all",
     "with probability": r"with\s+probability(?:\s+at\s+least)?",
     "on the events": r"on\s+the\s+events",
     "on the event": r"on\s+the\s+event",
@@ -53,11 +56,11 @@ _PATTERN = re.compile(
     re.VERBOSE,
 )
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_HOLDS_NO_FORMULA = frozenset(["routine", "theorem", "lemma", "axiom", "cited", "STRING"])
+_HOLDS_NO_FORMULA = frozenset(["routine", "theorem", "lemma", "axiom", "cited", "STRING", "distributions"])
 _CAN_END = frozenset(["NAME", "NUMBER", "STRING", ")", "]", "}"])
 _CAN_BEGIN = frozenset(
     ["NAME", "NUMBER", "STRING", "(", "{", "-", "not", "if", "fun", "exists", "for all", "with probability"]
-) | {"on the event", "on the events"}
+) | {"on the event", "on the events", "for almost all"}
 
 
 def logical_lines(source: Source) -> Iterator[list[Token]]:
@@ -66,7 +69,7 @@ def logical_lines(source: Source) -> Iterator[list[Token]]:
         raise InputError(f"the file has more than {MAX_LINES:,} lines; split it and join it with `use`", source.name)
     line: list[Token] = []
     brackets: list[Token] = []
-    at_break = False
+    at_break = has_readings = False
     for token in _scan(source):
         if token.kind == "newline":
             at_break = True
@@ -75,7 +78,12 @@ def logical_lines(source: Source) -> Iterator[list[Token]]:
             yield _mark_type_colons(line)
             line = []
         at_break = False
-        leads = not line or line[-1].kind in ("routine", "cited")
+        leads = not line or line[-1].kind in ("routine", "cited", "ONLY")
+        if len(line) == 1 and line[0].value == "distributions" and token.kind == line[0].kind == "NAME":
+            line[0], has_readings = line[0]._replace(kind="distributions"), True
+        may_be_marked = has_readings and (not line or line[-1].kind == "proof")
+        if may_be_marked and token.kind == "NAME" and token.value in READINGS:
+            token = token._replace(kind="ONLY")
         if leads and token.kind == "NAME" and token.value in LINE_WORDS:
             token = token._replace(kind=token.value)
         _track_brackets(source, brackets, token)
@@ -96,10 +104,13 @@ def _span(source: Source, token: Token) -> Span:
 
 def _starts_new_line(source: Source, line: list[Token], token: Token) -> bool:
     last = line[-1]
+    if last.kind == "ONLY":
+        return len(line) > 1
     if last.kind not in _CAN_END and last.kind not in LINE_WORDS:
         return False
     if token.kind == "-":
-        if line[0].kind in _HOLDS_NO_FORMULA or _indent(source, token) <= _indent(source, line[0]):
+        first = line[line[0].kind == "ONLY"]
+        if first.kind in _HOLDS_NO_FORMULA or _indent(source, token) <= _indent(source, line[0]):
             return True
         rest = source.text[token.start :].split("\n", 1)[0].split("#")[0]
         if re.search("[<>=≤≥≠]", rest) and any(earlier.kind in ("<", "<=", "=", "!=", ">", ">=") for earlier in line):

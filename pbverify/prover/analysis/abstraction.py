@@ -12,7 +12,7 @@ from ...kernel.rules import Definition, Theorem
 from ...kernel.terms import Kind, Term, variable
 from ...kernel.types import BOOL, NAT, REAL
 from ...language.printers.text import show_plainly
-from ...logic.formulas import Assumed, Fixed, Premise, replace_part, strip, unfolded
+from ...logic.formulas import Assumed, Fixed, Premise, open_binder, replace_part, strip, unfolded
 from ...logic.functions import PRIMITIVE
 from ...logic.inference import close_theorem, conjoin, detach, split, transport_back
 from ...logic.shapes import atoms, has_quantifier
@@ -65,8 +65,13 @@ def _compares_others(term: Term) -> bool:
 
 def analyse(goal: Term, context: Context, cited: Citations, prover: Prover, shop: Workshop) -> Found | None:
     premises, core = strip(goal)
-    context = context.entering(premises)
-    if core.head is s.AND and has_quantifier(core):
+    context, cited = prover.focus(context.entering(premises), cited)
+    if core.head is s.ALMOST:
+        outcome, claim = open_binder(core.args[1])
+        draw = prover.draw(outcome, core.args[0], context, claim)
+        found = analyse(claim, draw.inside, cited, prover, shop)
+        found = found and Found(draw.close(found.theorem), found.outline)
+    elif core.head is s.AND and has_quantifier(core):
         first = analyse(core.args[0], context, cited, prover, shop)
         second = first and analyse(core.args[1], context, cited, prover, shop)
         found = first and second and Found(conjoin(first.theorem, second.theorem), first.outline + second.outline)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import pairwise
 
 import sympy
@@ -14,19 +14,40 @@ from .sympy_terms import INDEX, Dictionary, Expression
 
 
 def closed_form(given: Term, spelled: Term, positive: Collection[Term]) -> Iterator[Proposal]:
+    first, third = (
+        "write each expectation as a sum over its support",
+        "take constants out of the sums; the masses add up to 1",
+    )
+    yield _closed(given, spelled, positive, first, third, str)
+
+
+def closed_integral(given: Term, spelled: Term, positive: Collection[Term]) -> Iterator[Proposal]:
+    """The work on a sum uses only that it is linear and that its weights add up to 1, so it serves for an integral."""
+    x = sympy.Symbol("x")
+
+    def shown(expression: Expression) -> str:
+        return str(expression.replace(sympy.Sum, lambda body, limits: sympy.Integral(body.subs(INDEX, x), x)))
+
+    first = "write each divergence through its density, and each mean as an integral against its law"
+    yield _closed(given, spelled, positive, first, "take constants out of the integrals; the total mass is 1", shown)
+
+
+def _closed(
+    given: Term, spelled: Term, positive: Collection[Term], first: str, third: str, shown: Callable[[Expression], str]
+) -> Proposal:
     dictionary = Dictionary(Printer([given, spelled]), positive)
     start = dictionary.expression(spelled)
     expanded = start.replace(sympy.Sum, lambda body, limits: sympy.Sum(_expand(body), limits))
     separated = _expand(expanded.replace(sympy.Sum, lambda body, limits: _separate(body, limits, dictionary)))
     combined = _combine_logarithms(separated, dictionary)
     stages = [
-        Stage("write each expectation as a sum over its support", str(start)),
-        Stage("expand the logarithms", str(expanded)),
-        Stage("take constants out of the sums; the masses add up to 1", str(separated)),
-        Stage("join the logarithms that are left", str(combined)),
+        Stage(first, shown(start)),
+        Stage("expand the logarithms", shown(expanded)),
+        Stage(third, shown(separated)),
+        Stage("join the logarithms that are left", shown(combined)),
     ]
     changes = stages[:1] + [stage for before, stage in pairwise(stages) if stage.result != before.result]
-    yield Proposal(dictionary.term(combined), (*_legend(dictionary), *changes))
+    return Proposal(dictionary.term(combined), (*_legend(dictionary), *changes))
 
 
 def stationary_points(objective: Term, x: Term, positive: Collection[Term]) -> Iterator[Proposal]:

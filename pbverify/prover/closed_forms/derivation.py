@@ -9,7 +9,7 @@ from ...base.workers import Worker
 from ...kernel import symbols as s
 from ...kernel.rules import Definition, unfold
 from ...kernel.terms import Kind, Term, abstract, with_args
-from ...logic.formulas import Assumed, Fixed, open_binder, unfolded
+from ...logic.formulas import Fixed, open_binder, replace_part, unfolded
 from ...logic.functions import DERIVED, PRIMITIVE
 from ...logic.inference import close_theorem
 from ...logic.packing import Packed, pack, shared_by, unpack
@@ -33,6 +33,22 @@ def closed_form(given: Term, prover: Prover, context: Context, cited: Citations,
     spelled = _rewrite(_unfold(given, definitions), prover, context, cited)
     (proposal,) = _ask(worker, "closed_form", [given, spelled], _positive([spelled], prover, context))
     return replace(proposal, value=_fold(proposal.value, definitions, prover))
+
+
+def through_densities(
+    given: Term, prover: Prover, context: Context, cited: Citations, worker: Worker
+) -> tuple[Proposal, Term]:
+    """A general divergence is a mean only by a cited equation. So this also gives the equation between two means that
+    SymPy has worked on, which the kernel has to confirm first."""
+    context, cited = prover.focus(context, cited)
+    written = _rewrite(given, prover, context, cited, under_means=False)
+    spelled = _rewrite(written, prover, context, cited)
+    (proposal,) = _ask(worker, "closed_integral", [given, spelled], _positive([spelled], prover, context))
+    value = proposal.value
+    for known in context.theorems:
+        if known.head is s.EQ and isinstance(known.args[0].head, Definition) and known.args[1].head is s.EXPECT:
+            value = value if known.args[0] in atoms(given) else replace_part(value, known.args[1], known.args[0])
+    return replace(proposal, value=value), s.EQ(written, proposal.value)
 
 
 def stationary_points(objective: Term, x: Term, prover: Prover, context: Context, worker: Worker) -> list[Proposal]:
@@ -97,7 +113,7 @@ def _defining_clause(definition: Definition) -> Clause:
     return next(clause for clause in clauses_of(equation.conclusion, lambda: equation, True) if clause.is_leaf)
 
 
-def _rewrite(term: Term, prover: Prover, context: Context, cited: Citations) -> Term:
+def _rewrite(term: Term, prover: Prover, context: Context, cited: Citations, under_means: bool = True) -> Term:
     """Replace the left side of each cited equation by its right side, once, where its premises hold."""
     for clause in [c for citation in cited for c in citation.fact.clauses if c.conclusion.head is s.EQ]:
         match = Match(clause.unknowns, prover.normalizer)
@@ -105,10 +121,10 @@ def _rewrite(term: Term, prover: Prover, context: Context, cited: Citations) -> 
         fits = match.match(clause.conclusion.args[0], term) and not match.missing()
         if fits and all(prover.prove(match.instantiate(premise), context, (), 2) for premise in clause.premises):
             return match.instantiate(clause.conclusion.args[1])
-    if term.head is s.EXPECT:
+    if term.head is s.EXPECT and under_means:
         x, body = open_binder(term.args[1])
-        inner = context.entering([Fixed(x), Assumed(s.in_support(x, term.args[0]))])
+        inner, cited = prover.focus(prover.draw(x, term.args[0], context, body).inside, cited)
         return with_args(term, [term.args[0], abstract(x, _rewrite(body, prover, inner, cited))])
     if term.kind is Kind.SYMBOL and (is_arithmetic(term) or term.head in PRIMITIVE):
-        return with_args(term, [_rewrite(arg, prover, context, cited) for arg in term.args])
+        return with_args(term, [_rewrite(arg, prover, context, cited, under_means) for arg in term.args])
     return term
