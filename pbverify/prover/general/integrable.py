@@ -47,6 +47,7 @@ class Integrability:
         self._shown: dict[Term, list[Theorem]] = {}
         self._failed: set[tuple[object, ...]] = set()
         self._open: set[Term] = set()
+        self._is_solving = False
         self._waits = 0  # how often a question has met itself. A failure that rests on that is not final
 
     def of(self, law: Term, f: Term, context: Context) -> Theorem | None:
@@ -196,8 +197,20 @@ class Integrability:
 
     def _as_a_term(self, asked: _Question) -> Theorem | None:
         """It is one term of a known sum, whose other terms are integrable too."""
+        if self._is_solving:  # the other terms would be solved for in turn, without end
+            self._waits += 1
+            return None
+        self._is_solving = True
+        try:
+            return self._rewritten(asked, self._solved_for(asked))
+        finally:
+            self._is_solving = False
+
+    def _solved_for(self, asked: _Question) -> Theorem | None:
         form = self._lookup.normalizer.form
         for other, proof in self._others(asked):
+            if other.head not in (s.ADD, s.SUB):
+                continue
             x, parts, _ = linear_parts(asked.function(form(other)))
             own = form(apply(asked.function(), x))
             factor = next((a for a, f in parts if f == own), None)
@@ -205,7 +218,7 @@ class Integrability:
                 rest = collected(s.SUB(form(other), s.MUL(factor, form(asked.body))))
                 solved = s.DIV(s.SUB(other, rest), factor)
                 if same := self._lookup.side(s.EQ(asked.body, solved), asked.context):
-                    return self._rewritten(asked, same)
+                    return same
         return None
 
     def _from_its_square(self, asked: _Question) -> Theorem | None:
