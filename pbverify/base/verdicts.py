@@ -13,3 +13,6 @@ SearchEnding = Literal["witness", "plan", "clock", "interrupt"]
 FaultKind = Literal["unsafe", "nan", "exception", "hang", "mutates", "loose"]  # the gravest first
 # On the library's index: it is right; it is wrong; or the library has been edited, and its new index is cached or not.
 IndexVerdict = Literal["confirmed", "wrong", "cached", "outdated"]
+
+# What a verdict holds for, in words.
+DISTRIBUTIONS = {"general": "general distributions", "finite": "distributions of finite support only"}

@@ -44,6 +44,7 @@ class Certified:
     parameters: dict[str, str]
     event: str  # bounds with the same event hold together
     conditions: tuple[str, ...]
+    holds_for: str | None = None  # `general`: the data may have any distribution
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ class Certificate:
     posterior: tuple[str, ...]  # exact
     errors: tuple[int, ...] | None  # of each hypothesis, for 0/1 losses
     region: tuple[str, ...] | None
+    holds_for: str | None = None  # what all of its bounds are proved for
 
     def to_json(self) -> dict[str, Any]:
         return {"format": FORMAT_VERSION, "ok": True, **asdict(self)}
@@ -164,6 +166,7 @@ def certify(
         posterior=tuple(map(show_number, chosen)),
         errors=tuple(map(int, found.totals)) if found.is_zero_one else None,
         region=None if region is None else tuple(sample.names[place] for place in region),
+        holds_for="general" if all(item.holds_for == "general" for item in details) else "finite",
     )
 
 
@@ -262,6 +265,7 @@ def _certified(bound: Function, evidence: Evidence, delta: fmpq) -> Certified:
         {name: _up(x) for name, x in values.items() if name in (*_PARAMETERS, "k")},
         event_of(bound.name),
         bound.conditions,
+        bound.holds_for,
     )
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..kernel.rules import Reading
 from ..language.loader import Loader
-from ..language.module import Module, claims_in
+from ..language.module import Module, claim_named, claims_in
 from ..language.scope import Claim
 from ..logic.erasure import mentions_distribution
 from .results import Result
@@ -31,6 +31,18 @@ def by_declaration(loader: Loader, modules: Sequence[Module]) -> list[list[Claim
             twins = found.setdefault((claim.span.source, claim.name), [])
             twins[:] = sorted({*twins, claim}, key=lambda twin: twin.reading)
     return list(found.values())
+
+
+def twins_named(loader: Loader, name: str, modules: Sequence[Module], otherwise: str = "") -> list[Claim]:
+    """The last declaration of that name, in each of its readings. `otherwise` is the advice if no name is near."""
+    everything = in_every_reading(loader, modules)
+    source = claim_named(name, everything, otherwise).span.source
+    twins = [claim for each in everything if each.source is source for claim in each.claims if claim.name == name]
+    return sorted(twins, key=lambda twin: twin.reading)
+
+
+def reported(twins: Sequence[Claim], result: Result) -> Claim:
+    return next(claim for claim in twins if claim.reading == result.reading)
 
 
 def joined(results: Sequence[Result]) -> Result:

@@ -63,6 +63,7 @@ class Result:
     latex: str = ""  # the statement as a sentence, with its mathematics between `$` or `$$`
     widened: bool = False  # it was read with further `given`s, whose conditions bear on it
     holds_for: Reading | None = None  # all probability measures, or those of finite support; None unless it holds
+    reading: Reading = "finite"  # the one that `text` is in
     finite_text: tuple[str, ...] = ()  # of a claim that is checked in both readings, as the finite one has it
 
     def _repr_latex_(self) -> str:

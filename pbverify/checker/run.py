@@ -317,6 +317,7 @@ class Run:
             axioms=self._axioms(rests_on),
             notes=claim.notes,
             holds_for=holds_for,
+            reading=claim.reading,
         )
 
 

@@ -38,6 +38,11 @@ def readings_of(source: Source) -> tuple[Reading, ...]:
     return READINGS.get(first[1] if first else "", READINGS["finite"])
 
 
+def first_line(reading: Reading) -> str:
+    """For a file that we write."""
+    return "distributions general\n\n" if reading == "general" else ""
+
+
 class Module:
     """A file that holds for any distributions gives two of these, one for each reading."""
 

@@ -26,17 +26,9 @@ if TYPE_CHECKING:
 # A variable or an abbreviation, or the symbols that share a name.
 Meaning = Term | tuple[Symbol, ...]
 
-_MAPPINGS: tuple[str, ...] = (
-    "names",
-    "types",
-    "usual_types",
-    "givens",
-    "claims",
-    "core_definitions",
-    "core_claims",
-    "doubted",
-)
-_MAPPINGS += ("absent",)
+_MAPPINGS = (
+    "names", "types", "usual_types", "givens", "claims", "core_definitions", "core_claims", "doubted", "absent",
+)  # fmt: skip
 _PRIMITIVES = [*PRIMITIVE, *DERIVED.values(), s.CEIL, s.FST, s.SND, s.MASS, s.POINT, s.BIND, s.REWEIGHT, s.EXPECT]
 NEEDS_GENERAL = "; it is about general distributions, so the file must start with `distributions general`"
 GENERAL_WORDS = {symbol.name: symbol for symbol in (s.INTEGRABLE, s.ALMOST, s.NORMAL, s.UNIT)}

@@ -121,6 +121,9 @@ class Arithmetic:
     def xi(self, n: int) -> Number:
         return tails.xi(n)
 
+    def pi(self) -> Number:
+        return arb.pi()
+
     def _kl_inverse(self, q: Number, c: Number, is_upper: bool) -> Number:
         inverse = upper_inverse if is_upper else lower_inverse
         if type(q) is fmpq and type(c) is fmpq:
@@ -154,6 +157,9 @@ class MpmathArithmetic(Arithmetic):
 
     def xi(self, n: int) -> Number:
         return approximate.xi(self.context, n)
+
+    def pi(self) -> Number:
+        return +self.context.pi
 
     def _kl_inverse(self, q: Number, c: Number, is_upper: bool) -> Number:
         a, b = map(self.inexact, (1 - q, q) if is_upper else (q, 1 - q))

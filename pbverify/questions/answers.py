@@ -13,7 +13,9 @@ from ..base.files import PathLike, is_stream, unused, write_file
 from ..base.options import FORMAT_VERSION, Searched
 from ..base.verdicts import StatementVerdict
 from ..checker.results import Problem, Result
+from ..kernel.rules import Reading
 from ..language.loader import path_from
+from ..language.module import first_line
 from ..language.printers.text import Printer
 from ..language.scope import Claim
 from ..language.syntax.one_line import Formula
@@ -37,6 +39,7 @@ class Answer:
     warnings: tuple[str, ...] = ()
     search: Searched | None = None
     latex: str = ""
+    holds_for: Reading | None = None  # all probability measures, or those of finite support; None unless it holds
 
     def _repr_latex_(self) -> str:
         return f"{self.statement.capitalize()}. {self.latex}"
@@ -51,8 +54,9 @@ class Answer:
             return write_file(Path(path), self.source)
         target = Path(path) if Path(path).suffix == ".proof" else Path(f"{os.fspath(path)}.proof")
         # A file of the user's is named from the working folder, and must be reached from the new file's.
-        used = re.match(r'use "(.*)"', self.source)
-        text = self.source.replace(used[1], path_from(target.parent, Path(used[1])), 1) if used else self.source
+        used = re.search(r'^use "(.*)"', self.source, re.MULTILINE)
+        moved = used and f'use "{path_from(target.parent, Path(used[1]))}"'
+        text = self.source.replace(used[0], moved, 1) if used and moved else self.source
         return write_file(unused(target, text), text)
 
     def to_json(self) -> dict[str, Any]:
@@ -77,7 +81,7 @@ def answer(result: Result, claim: Claim, used: str | None = None, proof: Sequenc
     return Answer(
         result.statement,
         result.text,
-        "\n".join([*_header(claim, used), *ending]).rstrip() + "\n",
+        first_line(claim.reading) + "\n".join([*_header(claim, used), *ending]).rstrip() + "\n",
         tuple(undefined[:1] or problems),
         result.witness,
         result.found if result.holds else (),
@@ -86,6 +90,7 @@ def answer(result: Result, claim: Claim, used: str | None = None, proof: Sequenc
         warnings=result.warnings,
         search=result.search,
         latex=result.latex,
+        holds_for=result.holds_for,
     )
 
 
@@ -106,7 +111,7 @@ def _header(claim: Claim, used: str | None) -> Iterator[str]:
     if used:
         yield from (f"use {used}", "")
     yield f"theorem {claim.name}"
-    printer = Printer([claim.statement, *claim.parameters], claim.scope.usual_type)
+    printer = Printer([claim.statement, *claim.parameters], claim.scope.usual_type, reading=claim.reading)
     yield from (f"  {line}" for line in printer.premises(own))
     formula = printer.show(claim.conclusion)
     # At the start of a line, a minus sign would continue the line before, and some names would be keywords.

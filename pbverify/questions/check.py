@@ -15,14 +15,14 @@ from ..base.options import FOR_A_STATEMENT, FORMAT_VERSION, Progress, Search
 from ..base.source import InputError
 from ..base.verdicts import IndexVerdict
 from ..checker.examples import Figure, WorkedExample, work_example
-from ..checker.readings import by_declaration, in_every_reading, joined
+from ..checker.readings import by_declaration, in_every_reading, joined, twins_named
 from ..checker.results import Derived, Result
 from ..checker.run import Run, open_run
 from ..kernel.errors import TooLarge
 from ..kernel.rules import Reading
 from ..language.library import Library, library_files, name_in_library
 from ..language.loader import path_from
-from ..language.module import LIBRARY, Module, claim_named, with_all_used
+from ..language.module import LIBRARY, Module, first_line, with_all_used
 from ..language.scope import Claim
 from ..language.worlds import Example, Witness
 
@@ -162,13 +162,14 @@ def derive(name: str, *paths: PathLike) -> Derivation:
     """The closed forms that SymPy produced, and the kernel confirmed, in the proof of `name`."""
     with open_run(Search(budget=0)) as run:
         modules = run.loader.load_all(paths)
-        claims = [claim for module in modules for claim in module.claims]
+        claims = [claim for module in in_every_reading(run.loader, modules) for claim in module.claims]
         deriving = [claim for claim in claims if claim.proof and claim.proof.has_step("derive", "optimize")]
-        names = ", ".join(claim.name for claim in deriving)
+        names = ", ".join(dict.fromkeys(claim.name for claim in deriving))
         others = f"those that have one are {names}" if deriving else "no result here has one"
-        if (claim := claim_named(name, modules, f"; {others}")) not in deriving:
+        twins = [claim for claim in twins_named(run.loader, name, modules, f"; {others}") if claim in deriving]
+        if not twins:
             raise InputError(f"the proof of `{name}` has no `derive` step; {others}")
-        result = run.result(claim)
+        result = run.result(twins[-1])
         return Derivation(result, result.derived)
 
 
@@ -251,7 +252,7 @@ def save_witnesses(verification: Verification, folder: PathLike) -> list[Path]:
         if result.witness and result.witness.source:
             home = LIBRARY.parent / result.file if result.file in shipped else Path(result.file)
             used = home.stem if home.is_relative_to(LIBRARY) else f'"{path_from(Path(folder), home)}"'
-            text = f"use {used}\n\n{result.witness.source}"
+            text = f"{first_line(result.reading)}use {used}\n\n{result.witness.source}"
             path = unused(Path(folder, f"{result.name}_witness.proof"), text)
             written.append(write_file(path, text))
     return written

@@ -76,7 +76,7 @@ def coverage(
         raise InputError("a simulation takes from 1 to 10,000,000 draws")
     with open_run(search) as run:
         witness = read_world(run, name, Path(world), paths)
-        confidence = as_confidence(witness.claim.conclusion)
+        confidence = as_confidence(witness.claim.in_worlds.conclusion)
         if confidence is None:
             raise InputError(f"`{name}` is not one claim `with probability ...`", witness.claim.span)
         try:

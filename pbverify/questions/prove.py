@@ -23,7 +23,7 @@ from .answers import Answer, answer, read_assumptions, with_warnings
 
 PROOF_WORK = 8 * WORK_PER_SECOND
 _PROOF = ("proof", "  conclude by analysis", "qed")
-_CONSTANTS = {"e": "write `exp(1)` for Euler's number", "pi": "the language has no constant for it"}
+_CONSTANTS = {"e": "write `exp(1)` for Euler's number", "pi": "it is the constant only where no assumption mentions it"}
 _NEVER_VARIABLES = {
     *[symbol.name for symbol in PRIMITIVE],
     Role.ABS,
@@ -56,6 +56,8 @@ def _stated(run: Run, goal: Formula, assumptions: Sequence[Formula]) -> Claim:
     for formula in formulas:
         _refuse_powers_of_e(formula.node)
     names = dict.fromkeys(name.value for formula in formulas for name in formula.names)
+    if not any(name.value == Role.PI for formula in assumptions for name in formula.names):
+        names.pop(Role.PI, None)
     scope = replace(prelude, usual_types={}, listener=doubts)
     scope = scope.bind_variables(variable(name, REAL) for name in names if name not in _NEVER_VARIABLES)
     *assumed, conclusion = [(elaborate(formula.node, scope, BOOL), formula.node.span) for formula in formulas]

@@ -8,7 +8,11 @@ from typing import Any
 from ..base.files import PathLike
 from ..base.interpreter import room_for_terms
 from ..base.options import FORMAT_VERSION, Progress
+from ..kernel.symbols import TRUE
+from ..language.library import shared_library
 from ..language.loader import Loader
+from ..language.scope import Claim
+from ..logic.erasure import mentions_continuous_law
 from ..search.random.trials import FALSE_ALARM, MOST_EXACT_SAMPLES, SIMULATED_SAMPLES, Trial, run_trial
 
 
@@ -16,6 +20,7 @@ from ..search.random.trials import FALSE_ALARM, MOST_EXACT_SAMPLES, SIMULATED_SA
 class Trials:
     trials: tuple[Trial, ...]
     seed: int
+    left_out: tuple[str, ...] = ()  # about a continuous law, or only about which means exist
 
     @property
     def ok(self) -> bool:
@@ -32,16 +37,26 @@ class Trials:
 
     def to_json(self) -> dict[str, Any]:
         trials = [asdict(trial) | {"outcome": trial.outcome} for trial in self.trials]
-        return {"format": FORMAT_VERSION, "ok": self.ok, "seed": self.seed, "method": self.method, "trials": trials}
+        about = {"seed": self.seed, "method": self.method, "left_out": list(self.left_out)}
+        return {"format": FORMAT_VERSION, "ok": self.ok, **about, "trials": trials}
 
 
 def run_trials(*paths: PathLike, examples: int = 50, seed: int = 0, progress: Progress | None = None) -> Trials:
-    """Run each axiom and theorem at `paths` (by default the library's) on `examples` random finite worlds."""
-    claims = [claim for module in Loader().load_all(paths) for claim in module.claims]
+    """Run each axiom and theorem at `paths` on `examples` random finite worlds. By default, the finite library's."""
+    modules = Loader().load_all(paths) if paths else shared_library().modules("finite")
     trials = []
     with room_for_terms():
+        stated = [claim for module in modules for claim in module.claims]
+        left_out = [claim for claim in stated if _is_beyond_worlds(claim)]
+        claims = [claim.in_worlds for claim in stated if claim not in left_out]
         for done, claim in enumerate(claims):
             if progress:
                 progress(done, len(claims), claim.name)
             trials.append(run_trial(claim, examples, seed))
-    return Trials(tuple(trials), seed)
+    return Trials(tuple(trials), seed, tuple(claim.name for claim in left_out))
+
+
+def _is_beyond_worlds(claim: Claim) -> bool:
+    if claim.reading == "finite":
+        return False
+    return mentions_continuous_law(claim.statement) or claim.in_worlds.conclusion == TRUE

@@ -15,6 +15,7 @@ from ..checker.run import Run
 from ..checker.steps.outline import Step, outline
 from ..kernel import symbols as s
 from ..kernel.terms import Term, subterms
+from ..language.elaborate import distribution_at
 from ..language.printers.abbreviations import abbreviation, abbreviations
 from ..language.printers.latex import Typesetter, name_of
 from ..language.scope import Claim
@@ -23,7 +24,7 @@ from ..logic.formulas import Assumed, Defined, Fixed, Premise, as_confidence, st
 from ..logic.known import Role
 
 _EVENTS = ("on_event", "on_events", "on_instance")
-_PLAIN = (Role.PROBABILITY, Role.DOMINATED, Role.INFIMUM, Role.REAL_POWER, Role.ABS, Role.MIN, Role.MAX)
+_PLAIN = (Role.PROBABILITY, Role.DOMINATED, Role.INFIMUM, Role.REAL_POWER, Role.ABS, Role.MIN, Role.MAX, Role.PI)
 _LEADS = {"admit": "Admitted without proof: ", "choose": "Choose ", "obtain": "We know that "}
 _LEADS |= dict.fromkeys(["derive", "optimize"], "SymPy derives, and the kernel confirms: ")
 
@@ -129,7 +130,7 @@ def _passages(steps: Sequence[Step], problems: Sequence[Problem], stage: int) ->
         after = step.after or step.before
         known = [fact.statement for fact in after.context.facts]
         terms = [*after.timeline.lines, *known, step.goal, *[formula for formula, _ in step.stated]]
-        setter = Typesetter(terms, abbreviations(after.scope))
+        setter = Typesetter(terms, abbreviations(after.scope), after.scope.reading)
         here = 1 if step.line.kind in _EVENTS and stage < 2 else stage
         is_calculation = step.after and len(step.stated) > 1 and step.line.kind in ("have", "conclude_from")
         last_line = span.line + span.text.count("\n")
@@ -167,6 +168,9 @@ def _lines(step: Step, setter: Typesetter) -> list[Line]:
         return [Line(f"{'Write' if kind == 'let' else 'Take'} ${let}$") for let in lets] or [Line("Take it as it is.")]
     if kind in ("fix", "assume"):
         return [Line(f"{kind.capitalize()} {setter.introduction(_premises(step, new))}")]
+    if kind == "fix_drawn":
+        outcome, law = name_of(step.line.word), setter.math(distribution_at(step.line[1], before.scope))
+        return [Line(f"Draw ${outcome} \\sim {law}$. What holds almost surely may be assumed of it")]
     if kind in _EVENTS:
         level = as_confidence(strip(step.goal)[1])
         chance = f", of probability at least ${setter.math(level.level)}$," if level else ""

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 
 from ..base.files import PathLike
 from ..base.source import InputError
+from ..base.verdicts import DISTRIBUTIONS
+from ..checker.readings import in_every_reading, joined, reported, twins_named
 from ..checker.run import open_run
-from ..language.module import claim_named
 from ..language.printers.latex import GREEK
 from ..questions.check import witnesses_in
 from .articles import Article, Line, Passage, article
@@ -53,18 +54,20 @@ def export(name: str, *paths: PathLike, format: str = "latex") -> str:
         raise InputError(f"`{format}` is neither latex nor markdown", "--format")
     with open_run() as run:
         modules = run.loader.load_all(paths)
-        claim = claim_named(name, modules)
-        written = [article(run, claim, run.result(claim, witnesses_in(modules).get(claim, ())))]
+        twins, witnesses = twins_named(run.loader, name, modules), witnesses_in(in_every_reading(run.loader, modules))
+        result = joined([run.result(claim, witnesses.get(claim, ())) for claim in twins])
+        written = [article(run, reported(twins, result), result)]
     return latex(written) if format == "latex" else markdown(written)
 
 
 def verdict(found: Article) -> str:
     result = found.result
     if result.kind == "axiom" and found.claim.shipped:
-        return "An axiom."
+        return f"An axiom, for {DISTRIBUTIONS[result.holds_for or found.claim.reading]}."
     leans = f" It rests on {', '.join(dict.fromkeys([*result.assumes, *result.cites]))}." if result.assumes else ""
     proof = "It has no proof." if result.derivation == "none" else f"The derivation is {result.derivation}."
-    return f"The statement is {result.statement}. {proof}{leans}"
+    scope = f" It holds for {DISTRIBUTIONS[result.holds_for]}." if result.holds_for else ""
+    return f"The statement is {result.statement}.{scope} {proof}{leans}"
 
 
 def _warnings(found: Article) -> list[str]:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from ..base.verdicts import DISTRIBUTIONS
 from ..checker.examples import WorkedExample
 from ..checker.results import Problem, Result
 from ..questions.check import Verification
@@ -14,6 +16,7 @@ from .wording import (
     derivation_verdict,
     failure_rows,
     figure_finding,
+    scope_notes,
     short,
     tally,
     witness_summary,
@@ -21,15 +24,16 @@ from .wording import (
 )
 
 _SCOPE = """\
-Theorems are about finitely supported distributions of any size, for any number of hypotheses, data points and
-examples. The versions for general measurable spaces are standard, and are not checked here. In particular, on an
-infinite class the normalising constant of a tilt can be infinite, which cannot happen in this logic."""
+A result that holds for general distributions is proved for all probability measures, on any sets of hypotheses and of
+data points. One that holds for finite supports only is proved for supports of every size, and may be false beyond
+them. Either way the sample may have any number of examples."""
 
 
 def markdown(verification: Verification) -> str:
     blocks = [
         "# Verification report",
         f"Written by `pbverify report`; do not edit. {tally(verification)}.",
+        *scope_notes(verification),
         *_findings(verification),
         *_results(verification.results),
         *_derivations(verification.results),
@@ -99,6 +103,8 @@ def _findings(verification: Verification) -> Iterator[str]:
             yield from _problem(problem)
         if result.assumes:
             yield f"It rests on {_names(result.assumes)}."
+        if result.holds_for:
+            yield f"It holds for {DISTRIBUTIONS[result.holds_for]}."
         if result.witness:
             yield from _witness(result.witness)
 
@@ -125,6 +131,7 @@ def _results(results: Sequence[Result]) -> Iterator[str]:
         yield _block(result.text)
         yield from map(prose, result.notes)
         lines = [f"- Stated on line {result.line} of {code(result.file)}."]
+        lines += [f"- It holds for {DISTRIBUTIONS[result.holds_for]}."] if result.holds_for else []
         lines += [f"- Ledger: {code(line)}." for line in (result.ledger.lines if result.ledger else ())]
         lines += [f"- Its proof names {_names(result.uses)}."] if result.uses else []
         lines += [
@@ -135,8 +142,11 @@ def _results(results: Sequence[Result]) -> Iterator[str]:
     if lemmas := [result for result in proved if result.kind == "lemma"]:
         yield "### Lemmas"
         yield _table(
-            ["lemma", "statement", "rests on"],
-            ([code(r.name), code("; ".join(r.text)), _names([*r.axioms, *r.cites]) or "nothing"] for r in lemmas),
+            ["lemma", "statement", "holds for", "rests on"],
+            (
+                [code(r.name), code("; ".join(r.text)), str(r.holds_for), _names([*r.axioms, *r.cites]) or "nothing"]
+                for r in lemmas
+            ),
         )
 
 
@@ -144,8 +154,9 @@ def _derivations(results: Sequence[Result]) -> Iterator[str]:
     if any(result.derived for result in results):
         yield "## What SymPy derived"
         yield (
-            "SymPy is given the left side, or the objective, and nothing of the answer. Its sums run over a support of "
-            "symbolic size m. The kernel then proves that the closed form is right."
+            "SymPy is given the left side, or the objective, and nothing of the answer. It treats a mean as a sum of "
+            "symbolic size m, and a distribution as a density against the prior. "
+            "The kernel then proves that the closed form is right."
         )
     for result in results:
         for derived in result.derived:
@@ -177,7 +188,9 @@ def _examples(examples: Sequence[WorkedExample]) -> Iterator[str]:
 
 def _axioms(verification: Verification) -> Iterator[str]:
     if verification.axioms:
-        yield f"## The {len(verification.axioms)} axioms"
+        counts = Counter(reading for axiom in verification.axioms for reading in axiom.readings)
+        yield "## The axioms"
+        yield f"The finite reading has {counts['finite']} and the general one {counts['general']}. No proof mixes them."
     for axiom in verification.axioms:
-        yield f"{code(axiom.name)}: {prose(axiom.title)}"
+        yield f"{code(axiom.name)} ({' and '.join(axiom.readings)}): {prose(axiom.title)}"
         yield _block(axiom.text)

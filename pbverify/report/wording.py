@@ -6,11 +6,16 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 
+from ..base.verdicts import DISTRIBUTIONS
 from ..checker.examples import Figure
 from ..checker.results import Derived, Result
 from ..numerics.decimals import to_decimal
 from ..questions.check import Verification
 from ..worlds.witnesses import Counterexample, Failure
+
+_TO_GENERAL = (
+    "For the general claim, start the file with `distributions general`, and write `KL(Q, P) < infinity` for `Q << P`."
+)
 
 
 def tally(verification: Verification) -> str:
@@ -21,6 +26,14 @@ def tally(verification: Verification) -> str:
     parts = counted("result", [result.statement for result in verification.results])
     parts += counted("printed figure", [figure.verdict for figure in verification.figures])
     return "; ".join(parts) or "No results and no printed figures"
+
+
+def scope_notes(verification: Verification) -> list[str]:
+    """What the words `general` and `finite` beside the verdicts mean, and the way from the one to the other."""
+    readings = [reading for reading in DISTRIBUTIONS if any(r.holds_for == reading for r in verification.results)]
+    notes = [f"A result marked `{reading}` holds for {DISTRIBUTIONS[reading]}." for reading in readings]
+    is_own = bool(verification.paths or verification.text)
+    return [" ".join(notes), *([_TO_GENERAL] if is_own and "finite" in readings else [])] if notes else []
 
 
 def short(value: str, digits: int = 10) -> str:

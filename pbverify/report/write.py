@@ -12,8 +12,8 @@ from ..base.interpreter import room_for_terms
 from ..base.options import FORMAT_VERSION, Search
 from ..base.source import InputError
 from ..checker.examples import DIGITS
+from ..checker.readings import by_declaration
 from ..checker.run import open_run
-from ..language.module import claims_in
 from ..language.printers.latex import statement_of
 from ..questions.check import Verification
 from .articles import Article, article, as_checked
@@ -39,12 +39,14 @@ def articles_of(verification: Verification) -> list[Article]:
     with open_run(Search(budget=0)) as run:
         loader = run.loader
         modules = [loader.load_text(*verification.text)] if verification.text else loader.load_all(verification.paths)
-        results = {(result.file, result.line): result for result in verification.results}
+        results = {(result.file, result.name): result for result in verification.results if result.kind != "define"}
         articles = []
-        for claim in claims_in(modules):
-            place = claim.span.source.name, claim.span.line
-            result = run.result(claim, plan=None) if run.library.has_axiom(claim) else results.get(place)
-            if result and (result.name, result.latex) != (claim.name, statement_of(as_checked(claim, result))):
+        for twins in by_declaration(loader, modules):
+            last = twins[-1]
+            is_axiom = run.library.has_axiom(last)
+            result = run.result(last, plan=None) if is_axiom else results.get((last.span.source.name, last.name))
+            claim = next((claim for claim in twins if result and claim.reading == result.reading), last)
+            if result and (result.line, result.latex) != (claim.span.line, statement_of(as_checked(claim, result))):
                 raise InputError("the file has changed since it was checked", claim.span)
             articles += [article(run, claim, result)] if result else []
         return articles

@@ -153,6 +153,7 @@ def _kl_upper(q: Reals, c: Reals) -> Reals:
 
 _BY_ROLE: dict[str, Callable[..., Value]] = {
     Role.KL: _divergence,
+    Role.PI: lambda: np.float64(np.pi),
     Role.KL_UPPER: _kl_upper,
     Role.KL_LOWER: lambda q, c: 1 - _kl_upper(1 - q, c),
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -13,6 +13,7 @@ from flint import fmpq
 from ..base.interpreter import room_for_terms
 from ..base.source import InputError, quoted
 from ..kernel import symbols as s
+from ..kernel.rules import Reading
 from ..kernel.terms import Term, substitute, subterms, variable
 from ..kernel.types import NAT, REAL
 from ..language.library import shared_library
@@ -28,10 +29,12 @@ from .arguments import ArgumentError, Exact, Range
 from .estimates import estimator
 from .function import Function
 from .isolate import Solved, relations, solve
+from .networks import from_weights
 
 _FIRST = ["risk", "risk_above", "risk_below", "gibbs_risk", "best_risk", "tandem", "disagreement", "kl", "chi2"]
-_FIRST += ["posterior_mass", "prior_mass", "n", "delta"]
+_FIRST += ["gaussian_kl", "density", "posterior_mass", "prior_mass", "n", "delta"]
 _RANGES = {"kl": ranges.BUDGET, "chi2": ranges.BUDGET, "prior_mass": ranges.MASS, "posterior_mass": ranges.MASS}
+_RANGES |= {"density": ranges.POSITIVE}
 _IN_WORDS = {
     "risk_above": "rescaled, as the mean excess of the loss over mu divided by 1 - mu: ",
     "risk_below": "rescaled, as the mean shortfall of the loss from mu divided by mu: ",
@@ -53,6 +56,8 @@ class _Formulas(Evaluator):
         if role(term) in (Role.KL_UPPER, Role.KL_LOWER):
             inverse = partial(numbers.kl_inverse, is_upper=role(term) == Role.KL_UPPER)
             return lambda environment: inverse(args[0](environment), args[1](environment))
+        if role(term) == Role.PI:
+            return lambda environment: numbers.pi()
         if role(term) == Role.XI:
             xi = lru_cache(maxsize=256)(numbers.xi)
             return lambda environment: xi(args[0](environment))
@@ -65,17 +70,18 @@ def _evaluator(kind: Any, bits: int) -> _Formulas:
     return _Formulas(World(), kind(bits))
 
 
-@cache
-def bound(name: str, file: Path) -> Function | None:
+def bound(name: str, file: Path, reading: Reading) -> Function | None:
     """The theorem of that name in a file of the library, if it is a bound.
 
     A lemma `NAME_inputs` beside it says how its arguments are related in every world.
     """
     with room_for_terms():
-        claims = shared_library().module(file).exports.claims
+        claims = shared_library().module(file, reading).exports.claims
         claim = claims[name]
         solved = _best_lambda(claim) if name == "optimal_lambda" else solve(claim)
-        return None if solved is None or claim.expected else _function(claim, solved, claims.get(f"{name}_inputs"))
+        if solved is None or claim.expected:
+            return None
+        return from_weights(_function(claim, solved, claims.get(f"{name}_inputs")), solved)
 
 
 def _best_lambda(claim: Claim) -> Solved:
@@ -92,7 +98,7 @@ def _function(claim: Claim, solved: Solved, inputs: Claim | None) -> Function:
         return (_FIRST.index(found.name) if found.name in _FIRST else len(_FIRST)), found.head
 
     variables = sorted(solved.formula.free, key=place)
-    arguments = {found.name.replace("'", "_prime"): _range(found, solved) for found in variables}
+    arguments = {found.name.replace("'", "_prime"): _range(found, solved, claim) for found in variables}
     is_risk = bool(solved.target.args)
     related = relations(inputs, variables) if inputs else []
     return Function(
@@ -110,21 +116,24 @@ def _function(claim: Claim, solved: Solved, inputs: Claim | None) -> Function:
         relate=partial(_relate, claim.name, related, variables) if related else None,
         remarks=partial(_on_rescaling, list(arguments)) if "risk_above" in arguments else None,
         estimate=estimator(solved.formula, solved.checks, variables),
+        holds_for=claim.reading,
     )
 
 
-def _range(found: Term, solved: Solved) -> Range:
+def _range(found: Term, solved: Solved, claim: Claim) -> Range:
     if found.type == NAT:
         return ranges.SIZE
     if found.name.startswith("delta"):
         return ranges.CONFIDENCE
+    if found.name == "risk" and any(own.name == "loss" and own not in claim.scope.givens for own in claim.parameters):
+        return ranges.REAL  # a loss of its own has no range
     return _RANGES.get(found.name, ranges.PROBABILITY if found in solved.meanings else ranges.REAL)
 
 
 def _conditions(claim: Claim, solved: Solved) -> tuple[str, ...]:
     if not solved.target.args:
         return ("lambda is fixed before the sample, so kl is a budget, and not the KL of a learnt posterior",)
-    printer = Printer([claim.statement], claim.scope.usual_type)
+    printer = Printer([claim.statement], claim.scope.usual_type, reading=claim.reading)
     lines = [f"{name.name} is {_IN_WORDS.get(name.name, '')}{show(part)}" for name, part in solved.meanings.items()]
     lines += map(printer.show, solved.conditions)
     if solved.level is not None:

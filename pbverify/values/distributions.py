@@ -102,8 +102,8 @@ DIVERGENCE = Function(
 GAUSSIAN = Function(
     "gaussian_kl", "KL between diagonal Gaussians",
     {"mean": MEANS, "std": DEVIATIONS, "prior_mean": MEANS, "prior_std": DEVIATIONS}, _gaussian,
-    "the sum of log(prior_std/std) + (std^2 + (mean - prior_mean)^2)/(2*prior_std^2) - 1/2", None,
-    ("std and prior_std are standard deviations, not variances",),
+    "the sum of log(prior_std/std) + (std^2 + (mean - prior_mean)^2)/(2*prior_std^2) - 1/2", "diagonal_normal_kl",
+    ("std and prior_std are standard deviations, not variances",), holds_for="general",
 )  # fmt: skip
 CONDITIONED = Function(
     "conditioned_prior", "A prior, given a region", {"P": DISTRIBUTION, "A": COUNTS}, _conditioned,

@@ -74,4 +74,5 @@ _TUNED: dict[str, Callable[..., float]] = {
     Role.KL_UPPER: lambda q, c: float_inverse(q, c, is_upper=True),
     Role.KL_LOWER: lambda q, c: float_inverse(q, c, is_upper=False),
     Role.XI: _xi,
+    Role.PI: lambda: math.pi,
 }

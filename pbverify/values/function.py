@@ -41,6 +41,7 @@ class Function:
     relate: Callable[[Sequence[Exact]], bool] | None = None
     remarks: Callable[[Sequence[Exact]], list[str]] | None = None  # on arguments that are easily mistaken
     estimate: Callable[[Sequence[float]], float] | None = None  # quick, and not certified
+    holds_for: str | None = None  # what its theorem is proved for: `general` or `finite` distributions
 
     def __call__(self, *args: Any, digits: int = 50, **named: Any) -> Enclosure | Enclosures:
         parts = self.parts(*args, digits=digits, **named)
@@ -104,6 +105,7 @@ class Function:
             "arguments": {name: f"a list, each {r.words}" if r.many else r.words for name, r in self.arguments.items()},
             "formula": self.formula,
             "theorem": self.theorem,
+            "holds_for": self.holds_for,
             "checked": list(self.checked),
             "conditions": list(self.conditions),
             "safe_side": self.safe_side,
@@ -122,6 +124,10 @@ class _Described:
     @property
     def theorem(self) -> str | None:
         return self.function.theorem
+
+    @property
+    def holds_for(self) -> str | None:
+        return self.function.holds_for
 
     @property
     def conditions(self) -> tuple[str, ...]:

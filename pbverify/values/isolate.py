@@ -41,6 +41,9 @@ def solve(claim: Claim) -> Solved | None:
             return None
         inner, core = strip(open_binder(confidence.event)[1])
         facts += formulas_of(inner)
+    if core.head is s.AND and core.args[0].head is s.INTEGRABLE:  # it says first that a mean exists
+        inner, core = strip(core.args[1])
+        facts += formulas_of(inner)
     links = [link for link in conjuncts(core) if link.head in (s.LE, s.LT)]
     left = [part for link in links for part in _opaque(link.args[0])]
     risks = [part for name in _RISKS for part in left if _risk_name(part) == name]
@@ -119,6 +122,8 @@ def _name_parts(claim: Claim, formula: Term) -> dict[Term, Term]:
 def _name(claim: Claim, part: Term) -> str:
     if part.head is s.MASS:
         return "prior_mass" if part.args[0] in claim.parameters else "posterior_mass"
+    if part.kind is Kind.APPLY and any(role(p) == Role.DENSITY for h in claim.hypotheses for p in subterms(h)):
+        return "density"
     if part.head is s.EXPECT:
         inner = [piece.head.name for piece in subterms(part) if isinstance(piece.head, Defined)]
         return inner[0] if inner else "second_moment"

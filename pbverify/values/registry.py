@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,20 +14,30 @@ from .function import Enclosure, Enclosures, Function
 _PLAIN = {function.name: function for function in (*primitives.FUNCTIONS, *distributions.FUNCTIONS)}
 
 
+# These take the masses of a hypothesis. The general theorem takes its density, and gives the value `NAME_density`.
+_OF_MASSES = ("disintegrated",)
+
+
 @cache
 def _theorems() -> dict[str, Path]:
     from ..language.library import shared_library
 
-    homes = shared_library().theorems()
+    homes = shared_library().theorems("general")
+    homes |= {f"{name}_density": homes[name] for name in _OF_MASSES}
     return {name: path for name, path in homes.items() if path.parent.name not in ("foundations", "pitfalls")}
 
 
-def lookup(name: str) -> Function | None:
-    if name in _PLAIN or name not in _theorems():
-        return _PLAIN.get(name)
+@cache
+def _bound(name: str) -> Function | None:
     from .bounds import bound
 
-    return bound(name, _theorems()[name])
+    theorem = name.removesuffix("_density") if name.removesuffix("_density") in _OF_MASSES else name
+    found = bound(theorem, _theorems()[name], "finite" if name in _OF_MASSES else "general")
+    return found and replace(found, name=name)
+
+
+def lookup(name: str) -> Function | None:
+    return _PLAIN.get(name) if name in _PLAIN or name not in _theorems() else _bound(name)
 
 
 def function(name: str) -> Function:

@@ -198,6 +198,8 @@ class Evaluator:
         if role(term) == Role.PROBABILITY:  # the same as its body, but with the event's own name for the outcome
             outcome, event = open_binder(term.args[1])
             return self._compile(s.EXPECT(term.args[0], abstract(outcome, s.IF(event, s.ONE, s.ZERO))), binders)
+        if role(term) == Role.PI:
+            return lambda environment: self.arithmetic.pi()
         if role(term) in (Role.KL_UPPER, Role.KL_LOWER):  # a supremum over the reals, which cannot be listed
             q, c = (self._compile(arg, binders) for arg in term.args)
             plain, inverse = (

@@ -37,8 +37,8 @@ class Separated:
 
 
 def prior_of(posterior: Term, body: Term) -> Term | None:
-    """P, if the body is `Q << P implies ...`."""
-    if body.head is s.IMPLIES and role(body.args[0]) == Role.DOMINATED:
+    """P, if the body is `Q << P implies ...` or `KL(Q, P) < infinity implies ...`."""
+    if body.head is s.IMPLIES and role(body.args[0]) in (Role.DOMINATED, Role.FINITE_KL):
         dominated, prior = body.args[0].args
         return prior if dominated == posterior and posterior not in prior.free else None
     return None

@@ -8,6 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from ...audits.audit import Audit, AuditedRow
+from ...base.verdicts import DISTRIBUTIONS
 from ...certificates.certify import Certificate
 from ...certificates.rules import FREE_TO_TUNE
 from ...numerics.decimals import digits_to_show, to_decimal
@@ -54,6 +55,7 @@ def certificate(found: Certificate) -> str:
                 2:
             ]
         )
+    lines += [f"The bounds are proved for {DISTRIBUTIONS[found.holds_for]}."] if found.holds_for else []
     lines += ["", "You vouch for:", *map(_wrapped, found.vouch), "", "Not applied:"]
     for why in dict.fromkeys(found.not_applicable.values()):
         lines.append(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from ...base.verdicts import DISTRIBUTIONS
 from ...values.function import Enclosure, Enclosures, Function
 
 
@@ -39,6 +40,8 @@ def tilt(found: dict[str, Any]) -> str:
 def _about(function: Function) -> list[str]:
     source = f" (`pbverify show {function.theorem}`)" if function.theorem else ""
     lines = [f"{function.title}{source}:", f"  {function.formula}"]
+    if function.holds_for:
+        lines.append(f"It is proved for {DISTRIBUTIONS[function.holds_for]}.")
     if function.checked:
         lines.append(f"Checked: {', '.join(function.checked)}.")
     if function.conditions:

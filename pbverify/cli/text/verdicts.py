@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import groupby
@@ -13,7 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ...base.source import printable
-from ...base.verdicts import IndexVerdict
+from ...base.verdicts import DISTRIBUTIONS, IndexVerdict
 from ...checker.examples import WorkedExample
 from ...checker.results import Problem, Result
 from ...questions.check import Derivation, Verification
@@ -22,6 +23,7 @@ from ...report.wording import (
     derivation_verdict,
     failure_rows,
     figure_finding,
+    scope_notes,
     short,
     tally,
     witness_summary,
@@ -57,7 +59,8 @@ def summary(
         ]
         plain = plain if len(plain) > _LEMMAS_LISTED and not verbose else []
         if plain:
-            yield _verdict_line("proved", f"{len(plain)} lemmas")
+            for reading, count in Counter(result.holds_for for result in plain).most_common():
+                yield _verdict_line("proved", f"{count} lemma{'' if count == 1 else 's'}", f"  [{reading}]")
         for result in [result for result in listed if result not in plain]:
             yield from _result(result, verbose)
     for file, examples in groupby(verification.examples, key=lambda example: example.file):
@@ -67,6 +70,7 @@ def summary(
     yield Text()
     if verification.results or not verification.exercises:
         yield _text(f"{tally(verification)}.")
+        yield from (_text(sentence, "dim") for sentence in scope_notes(verification))
     for mark in verification.exercises:
         yield _text(f"Exercise {mark.name}: {'passed' if mark.passed else 'not yet'}.", "bold")
         yield from (_indented(f"{remark}.") for remark in mark.remarks)
@@ -101,6 +105,8 @@ def answer(found: Answer, show: bool, saved: Sequence[str]) -> Iterator[Renderab
     if found.choices:
         origin += f", with {', '.join(found.choices)}"
     yield Text.assemble((found.statement, f"bold {_STYLES.get(found.statement, 'yellow')}"), origin)
+    if found.holds_for == "finite" or (found.holds_for and found.bound):
+        yield _indented(f"It holds for {DISTRIBUTIONS[found.holds_for]}.")
     if leans_on := dict.fromkeys([*found.assumes, *found.cites]):
         yield _indented(f"rests on {', '.join(leans_on)}")
     for problem in found.problems:
@@ -150,6 +156,8 @@ def listing(entries: Sequence[Entry]) -> Iterator[RenderableType]:
             about = item.text[0] if item.kind == "define" else item.title
             if item.expected:
                 about += " [a pitfall]"
+            elif item.readings == ("finite",) and item.kind != "define":
+                about += " [finite]"
             yield _text(f"  {item.name:<30} {about if len(about) < 86 else about[:82] + '...'}")
     if not entries:
         yield Text("Nothing has all those words.")
@@ -160,7 +168,11 @@ def entry(found: Entry) -> Iterator[RenderableType]:
     yield _text(f"{found.file}:{found.line}, " + (f"with `use {found.use}`" if found.use else "always in force"), "dim")
     if found.expected:
         yield _text(f"A pitfall. Its file expects: {', '.join(found.expected)}.", "red")
+    yield _text(f"It is stated for {DISTRIBUTIONS[found.readings[-1]]}.", "dim")
     yield from [Text(), _indented("\n".join(found.text), "cyan")]
+    if found.finite_text:
+        yield from [Text(), Text("In a file about finite distributions it reads:", "dim")]
+        yield _indented("\n".join(found.finite_text), "cyan")
     for block in filter(
         None, [" ".join(found.notes), "\n".join(found.ledger.lines if found.ledger else ()), found.proof]
     ):
@@ -178,6 +190,8 @@ def trials(run: Trials) -> Iterator[RenderableType]:
         if trial.failure is not None:
             yield _indented("; ".join(f"{name} = {value}" for name, value in trial.failure.items()))
     yield Text()
+    if run.left_out:
+        yield _text(f"No finite world can test these: {', '.join(run.left_out)}.")
     yield Text(run.method)
 
 
@@ -194,7 +208,8 @@ def _indented(content: str | RenderableType, style: str = "") -> RenderableType:
 
 
 def _result(result: Result, verbose: bool) -> Iterator[RenderableType]:
-    details = [f"derivation {derivation_verdict(result)}"] if result.derivation != "valid" or result.problems else []
+    details: list[str] = [result.holds_for] if result.holds_for else []
+    details += [f"derivation {derivation_verdict(result)}"] if result.derivation != "valid" or result.problems else []
     if result.expected:
         details.append("as expected" if result.as_expected else f"but the file expects {', '.join(result.expected)}")
     yield _verdict_line(result.statement, result.name, f"  [{'; '.join(details)}]" if details else "")

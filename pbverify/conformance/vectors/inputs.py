@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import itertools
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from math import inf, nan
@@ -46,7 +46,7 @@ _USUAL: dict[str, Sequence[float]] = {
     "kl": [5, 0.5, 1, 12.5, 40, 80.8, 300], "n": [1000, 100, 250, 10_000, 30_000, 60_000],
     "delta": [0.05, 0.1, 0.025, 0.01, 0.001], "lambda": [1, 0.1, 0.5, 1.5, 30, 250], "gamma": [0.5, 0.1, 0.9, 20],
     "mu": [0.25, 0.1, 0.4], "disagreement": [0.125, 0.05, 0.1], "tandem": [0.0625, 0.02, 0.08], "k": [4, 2, 100],
-    "best_risk": [0.0625, 0, 0.01], "variance": [0.05, 0.01, 0.2],
+    "best_risk": [0.0625, 0, 0.01], "variance": [0.05, 0.01, 0.2], "scale": [0.5, 0, 2],
 }  # fmt: skip
 _BY_RANGE: dict[Range, tuple[Sequence[float], Sequence[tuple[str, float]]]] = {
     PROBABILITY: (
@@ -159,6 +159,21 @@ def _gaussian(dice: _Dice) -> Iterator[Case]:
     yield from (("near-zero", ([0], [std], [0], [prior])) for std, prior in ((1e-30, 1), (1, 1e-30), (1e-30, 2e-30)))
 
 
+def _network(dice: _Dice, has_grid: bool = False) -> Iterator[Case]:
+    """A grid's prior has one deviation, and its entry j comes last."""
+
+    def case(risk: float, weights: Sequence[Any], n: int, delta: float, j: int = 3) -> list[Any]:
+        return [risk, *weights[:3], weights[3][0], n, delta, j] if has_grid else [risk, *weights, n, delta]
+
+    usual = [[0.5, -0.25], [0.125, 0.25], [0, 0], [0.5, 0.5]]
+    for flag, weights in [("ordinary", usual), *_gaussian(dice)]:
+        risk, n, delta = (dice.pick(options) for options in (_BY_RANGE[PROBABILITY][0], _USUAL["n"], _USUAL["delta"]))
+        yield flag, case(risk, weights, n, delta, dice.pick([1, 2, 10, 300]))
+    yield from ((flag, case(risk, usual, 1000, 0.05)) for flag, risk in _BY_RANGE[PROBABILITY][1])
+    yield from ((flag, case(0.1, usual, int(n), 0.05)) for flag, n in _BY_RANGE[SIZE][1])
+    yield from ((flag, case(0.1, usual, 1000, delta)) for flag, delta in _BY_RANGE[CONFIDENCE][1])
+
+
 def _conditioned(dice: _Dice) -> Iterator[Case]:
     for size in [3, 5, 8] * 6:
         yield "ordinary", (dice.masses(size), [1, *[dice.pick([0, 1]) for _ in range(size - 1)]])
@@ -194,11 +209,12 @@ def _bound(function: Function, dice: _Dice) -> Iterator[Case]:
             yield flag, [edge if is_share else x for x, is_share in zip(base, shares, strict=True)]
 
 
-_CHOSEN = {
+_CHOSEN: dict[str, Callable[[_Dice], Iterator[Case]]] = {
     "kl": _kl, "kl_inverse_upper": _inverse, "kl_inverse_lower": _inverse, "binomial_upper": _tail,
     "binomial_lower": _tail, "xi": _xi, "divergence": _divergence, "gaussian_kl": _gaussian,
     "conditioned_prior": _conditioned, "gibbs_posterior": _tilt, "log_partition": _tilt,
-    "hoeffding_bentkus": _hoeffding_bentkus,
+    "hoeffding_bentkus": _hoeffding_bentkus, "gaussian_posterior_bound": _network,
+    "gaussian_prior_grid": partial(_network, has_grid=True),
 }  # fmt: skip
 
 

@@ -11,7 +11,7 @@ from ...base.budget import spend
 from ...kernel import rules
 from ...kernel import symbols as s
 from ...kernel.rules import Theorem
-from ...kernel.terms import Term, abstract, apply, number
+from ...kernel.terms import Term, abstract, apply, number, subterms
 from ...kernel.types import NAT
 from ...logic.formulas import role
 from ...logic.inference import half, transport_back
@@ -209,9 +209,11 @@ class Integrability:
     def _solved_for(self, asked: _Question) -> Theorem | None:
         form = self._lookup.normalizer.form
         for other, proof in self._others(asked):
-            if other.head not in (s.ADD, s.SUB):
+            if any(part.head is s.IF for part in subterms(other)):  # its normal form is too long to be of use
                 continue
             x, parts, _ = linear_parts(asked.function(form(other)))
+            if len(parts) > 1 and other.head not in (s.ADD, s.SUB):  # a product of sums has too many terms
+                continue
             own = form(apply(asked.function(), x))
             factor = next((a for a, f in parts if f == own), None)
             if factor and form(other) != form(asked.body) and proof():

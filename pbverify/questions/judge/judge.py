@@ -34,19 +34,25 @@ PROOF_WORK, ATTEMPT_WORK, GLANCE_WORK = 30 * WORK_PER_SECOND, 20 * WORK_PER_SECO
 def judge(
     formula: str, assume: Sequence[str] | str = (), search: Search | None = None, using: Sequence[PathLike] = ()
 ) -> Answer:
-    """Is `R(Q) <= formula` true for all Q << P, with probability 1 - delta, in every world with a loss in [0, 1]?
+    """Is `R(Q) <= formula` true for all Q of finite KL, with probability 1 - delta, for any data and loss in [0, 1]?
 
     The formula is over Rhat, KL, n and delta. The bounds in the files of `using` are tried as well as the library's.
+    What follows only from a file about finite distributions holds only for those.
     """
     bound, assumptions = Formula.read(formula, "formula"), read_assumptions(assume)
     with open_run(search) as run:
-        stated = Statement(run, bound, assumptions)
-        modules = [*run.loader.load_all(), *(run.loader.load_all(using) if using else [])]
+        stated = Statement(run, bound, assumptions, "general")
+        own = [run.loader.widest(module) for module in run.loader.load_all(using)] if using else []
+        general, finite = ([module for module in own if module.reading == each] for each in ("general", "finite"))
         tried: dict[str, None] = {}
         try:
             is_defined = not run.result(stated.claim, plan=None, allowance=Budget(ATTEMPT_WORK)).problems
             with Budget() as watched:
-                proved = _proved(run, stated, modules, tried) if is_defined else None
+                proved = (
+                    _proved(run, stated, [*run.library.modules("general"), *general], tried) if is_defined else None
+                )
+                if is_defined and finite and not proved:
+                    proved = _proved(run, Statement(run, bound, assumptions, "finite"), finite, tried)
             if proved and assumptions:
                 from ...checker.vacuity import vacuity_warnings
 
@@ -128,11 +134,12 @@ def _attempt(run: Run, stated: Statement, module: Module, relaxation: Relaxation
 
 
 def _proof(stated: Statement, relaxation: Relaxation) -> list[str]:
-    show = Printer([relaxation.event, *relaxation.conditions], stated.claim.scope.usual_type).show
+    scope = stated.claim.scope
+    show = Printer([relaxation.event, *relaxation.conditions], scope.usual_type, reading=scope.reading).show
     outer, inner = (_brackets(_assignments(values)) for values in (relaxation.values, relaxation.inner))
     proof = ["proof", *[f"  have {show(condition)}" for condition in relaxation.conditions]]
     proof += [f"  on the event good: {show(relaxation.event)}", f"      by {relaxation.bound.name}{outer}"]
-    proof += ["    fix Q << P", f"    have 0 <= R(Q) <= 1  by {Lemma.RISK_RANGE}"]
+    proof += ["    fix Q, KL(Q, P) < infinity", f"    have 0 <= R(Q) <= 1  by {Lemma.RISK_RANGE}"]
     proof += [f"    have 0 <= Rhat(Q, S) <= 1  by {Lemma.EMPIRICAL_RISK_RANGE}"]
     if not relaxation.is_explicit and Lemma.RISKS_FIT in relaxation.bound.scope.claims:
         proof += [f"    have {Role.COINS_FIT}(Rhat(Q, S), R(Q))  by {Lemma.RISKS_FIT}"]

@@ -9,6 +9,7 @@ from dataclasses import replace
 from ...base.source import InputError
 from ...checker.run import Run
 from ...kernel import symbols as s
+from ...kernel.rules import Reading
 from ...kernel.terms import Term, abstract, substitute, variable
 from ...kernel.types import BOOL, REAL, Type
 from ...language.declarations import claim_from_terms
@@ -23,13 +24,13 @@ SETTING = "learning"  # the file that has the risks, the sample and the loss
 
 
 class Statement:
-    """`with probability 1 - delta over S, for all Q << P: guards implies R(Q) <= formula`.
+    """`with probability 1 - delta over S, for all Q, KL(Q, P) < infinity: guards implies R(Q) <= formula`.
 
     The formula, the guards and the `ranges` are over the numbers `Rhat` and `KL`, and `meanings` says what those are.
     """
 
-    def __init__(self, run: Run, bound: Formula, assumptions: Sequence[Formula]) -> None:
-        self.module = run.loader.load(library_files()[SETTING])
+    def __init__(self, run: Run, bound: Formula, assumptions: Sequence[Formula], reading: Reading) -> None:
+        self.module = run.loader.load(library_files()[SETTING], reading)
         scope, self._span = self.module.scope, bound.node.span
         self.size, source = (_given(scope, name) for name in ("n", "D"))
         self.source = s.IID(source, self.size)
@@ -43,24 +44,24 @@ class Statement:
         }
         doubts: list[str] = []
         self._numbers = [self.size, self.delta, self.empirical, self.divergence]
-        self._prelude = run.loader.prelude().scope
-        reading = replace(
+        self._prelude = run.loader.prelude(reading).scope
+        of_numbers = replace(
             self._prelude.bind_variables(self._numbers),
             usual_types={},
             reserved=frozenset([*[x.name for x in self._numbers], "Q", "P", "S", "D", "loss"]),
             listener=doubts,
         )
-        self.formula = _read(bound, reading, REAL)
-        assumed = [(_read(each, reading, BOOL), each.node.span) for each in assumptions]
+        self.formula = _read(bound, of_numbers, REAL)
+        assumed = [(_read(each, of_numbers, BOOL), each.node.span) for each in assumptions]
         # A term's definedness rests on what comes before it.
-        self._assumed = sorted(assumed, key=lambda line: run.domains.obligation(line[0]).size)
+        self._assumed = sorted(assumed, key=lambda line: run.domains_in(reading).obligation(line[0]).size)
         outer = [line for line in self._assumed if line[0].free.isdisjoint(self.meanings)]
         self.guards = [line[0] for line in self._assumed if line not in outer]
         self.ranges = [s.LE(s.ZERO, self.empirical), s.LE(self.empirical, s.ONE), s.LE(s.ZERO, self.divergence)]
 
         core = substitute(close([*map(Assumed, self.guards)], s.LE(self.risk, self.formula)), self.meanings)
-        dominated = scope.core_definitions[Role.DOMINATED](self.posterior, self.prior)
-        event = abstract(self.sample, close([Fixed(self.posterior), Assumed(dominated)], core))
+        has_kl = scope.core_definitions[Role.FINITE_KL if reading == "general" else Role.DOMINATED]
+        event = abstract(self.sample, close([Fixed(self.posterior), Assumed(has_kl(self.posterior, self.prior))], core))
         likely = s.LE(s.SUB(s.ONE, self.delta), scope.core_definitions[Role.PROBABILITY](self.source, event))
         self._small = s.AND(s.LT(s.ZERO, self.delta), s.LT(self.delta, s.ONE)), self._span
         lines = [self._small, *outer, (likely, self._span)]

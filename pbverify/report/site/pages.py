@@ -36,6 +36,7 @@ class Site:
         self.verification, self.articles = verification, articles
         self.is_library = bool(articles) and all(found.claim.shipped for found in articles)
         self.by_claim = {found.claim: found for found in articles}
+        self._declared = {_declaration(found.claim): found.claim for found in articles}
         self.by_name = {found.result.name: found for found in articles}
         self.pages: dict[Claim, str] = {}
         taken: set[str] = set()
@@ -84,13 +85,21 @@ class Site:
     def findings(self) -> list[Article]:
         return [found for found in self.articles if self.colour(found.claim) not in ("proved", "axiom")]
 
+    def shown(self, claim: Claim) -> Claim:
+        """One page serves both readings of a declaration."""
+        return self._declared.get(_declaration(claim), claim)
+
+    def uses(self, found: Article) -> list[Claim]:
+        return list(map(self.shown, found.uses))
+
     def colour(self, claim: Claim) -> str:
-        if claim not in self.by_claim:
+        if (claim := self.shown(claim)) not in self.by_claim:
             return "elsewhere"
         return "axiom" if claim.kind == "axiom" and claim.shipped else self.by_claim[claim].result.statement
 
     def link(self, claim: Claim | None, root: str) -> str | None:
-        return f"{root}site/results/{self.pages[claim]}" if claim in self.pages else None
+        page = claim and self.pages.get(self.shown(claim))
+        return f"{root}site/results/{page}" if page else None
 
     def prose(self, text: str, root: str) -> Markup:
         """With code between backticks, and a link for the name of a result."""
@@ -111,7 +120,7 @@ class Site:
         return [other for other in dict.fromkeys(named) if is_faulty and other and self.colour(other.claim) == "proved"]
 
     def users(self, found: Article) -> list[Claim]:
-        return [other.claim for other in self.articles if found.claim in other.uses]
+        return [other.claim for other in self.articles if found.claim in self.uses(other)]
 
     def reading_order(self) -> list[tuple[str, list[tuple[str, list[Article]]]]]:
         def part(found: Article) -> str:
@@ -129,17 +138,22 @@ class Site:
         uses: dict[Claim, list[Claim]] = {}
         kept: dict[Claim, list[Claim]] = {}
         for found in self.articles:
-            kept |= {used: [] for used in found.uses if used not in self.by_claim and used not in kept}
-            uses[found.claim] = [far for near in found.uses for far in ([near] if near in kept else uses.get(near, []))]
+            direct = self.uses(found)
+            kept |= {used: [] for used in direct if used not in self.by_claim and used not in kept}
+            uses[found.claim] = [far for near in direct for far in ([near] if near in kept else uses.get(near, []))]
             if keeps_all or found.claim.kind not in ("lemma", "axiom"):
                 kept[found.claim] = uses[found.claim]
         return self._laid_out(kept, root, 1100)
 
     def neighbourhood(self, found: Article, root: str) -> Graph:
-        uses = {used: [] for used in found.uses} | {found.claim: found.uses}  # type: ignore[var-annotated]
+        uses = {used: [] for used in self.uses(found)} | {found.claim: self.uses(found)}  # type: ignore[var-annotated]
         return self._laid_out(uses | {user: [found.claim] for user in self.users(found)}, root, 800)
 
     def _laid_out(self, uses: dict[Claim, list[Claim]], root: str, width: int) -> Graph:
         places = {claim: place for place, claim in enumerate(uses)}
         nodes = [Node(claim.name, self.colour(claim), self.link(claim, root), claim.title) for claim in uses]
         return layout(nodes, {places[claim]: {places[other] for other in used} for claim, used in uses.items()}, width)
+
+
+def _declaration(claim: Claim) -> tuple[str, str]:
+    return claim.span.source.name, claim.name
