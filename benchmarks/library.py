@@ -1,6 +1,6 @@
 """The whole library, from its text; and a proof ten times the usual length.
 
-The goals: under 60 s, and time that grows about linearly.
+The goals: at most 100 times the baseline, under 1 GB, and time that grows about linearly.
 """
 
 import time
@@ -24,7 +24,8 @@ def main() -> None:
         assert pbverify.check_text(long_proof(steps, shift)).ok
         times.append(time.perf_counter() - start)
     print(f"{MACHINE}; baseline {baseline:.2f} s")
-    print(f"the whole library: {whole.seconds:.1f} s, peak {whole.megabytes:.0f} MB (goal: under 60 s)")
+    print(f"the whole library: {whole.seconds:.1f} s, {whole.seconds / baseline:.0f} times the baseline (goal: 100)")
+    print(f"its largest process: {whole.megabytes:.0f} MB (goal: under 1 GB)")
     print(f"10 steps: {times[1]:.2f} s; 100 steps: {times[2]:.2f} s; ratio {times[2] / times[1]:.1f} (goal: about 10)")
 
 

@@ -36,6 +36,7 @@ class _OnCredit(Run):
 def _check_file(search: Search, new_axioms: bool, file: str) -> tuple[list[Result], Mapping[str, Sequence[str]]]:
     run = _OnCredit(search, _library(from_text=True, accepts_new_axioms=new_axioms))
     run.file = file
+    run.helpers.callback(run.forget)
     with room_for_terms(), run.helpers:
         modules = in_every_reading(run.loader, run.library.modules())
         witnesses = [witness for each in modules for witness in each.witnesses]
