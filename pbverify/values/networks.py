@@ -28,6 +28,8 @@ def from_weights(bound: Function, solved: Solved) -> Function:
         return bound.compute(numbers, *given[:start], kl, *given[end:])
 
     ranges = list(bound.arguments.items())
-    conditions = (*GAUSSIAN.conditions, *(["prior_std is grid(j)"] if is_from_a_grid else []), *bound.conditions)
+    settled = (f"{GAUSSIAN.name} is ", "for all i < d: ")  # it is computed, and the deviations are checked
+    vouched = [condition for condition in bound.conditions if not condition.startswith(settled)]
+    conditions = (*GAUSSIAN.conditions, *(["prior_std is grid(j)"] if is_from_a_grid else []), *vouched)
     arguments = dict([*ranges[:start], *lists.items(), *ranges[start + 1 :]])
     return replace(bound, arguments=arguments, compute=compute, conditions=conditions, estimate=None)
