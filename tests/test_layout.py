@@ -24,6 +24,6 @@ def test_importing_a_package_hides_no_public_name():
 
 
 def test_the_library_has_all_that_python_names():
-    modules = shared_library().modules()
+    modules = [*shared_library().modules("finite"), *shared_library().modules("general")]
     assert set(Role) <= {site.symbol.role for module in modules for site in module.definitions}
     assert set(Lemma) <= {claim.name for module in modules for claim in module.claims}

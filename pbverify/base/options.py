@@ -68,7 +68,10 @@ class Searched:
             else ""
         )
         stages = f" ({', '.join(self.stages)}{sizes})" if self.stages else ""
-        return f"The search found no counterexample in {self.worlds:,} cases{stages}{ending}.{ratio}"
+        if not self.worlds and not ending:
+            return "The search had no finite world to try."
+        cases = f"{self.worlds:,} case{'' if self.worlds == 1 else 's'}"
+        return f"The search found no counterexample in {cases}{stages}{ending}.{ratio}"
 
 
 Progress = Callable[[int, int, str], None]  # how much is done, out of how much (0 if unknown), and what comes next

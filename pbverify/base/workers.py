@@ -165,6 +165,9 @@ def in_order(work: Callable[[T], R], tasks: Iterable[T], search: Search) -> Gene
             if not running:
                 return
             task, future = running.popleft()
+            while not future.done():  # a signal that comes through another thread does not end a wait
+                with suppress(TimeoutError):
+                    future.exception(timeout=0.2)
             yield task, future.result()
     finally:
         for _, future in running:

@@ -53,7 +53,8 @@ def joined(results: Sequence[Result]) -> Result:
     both = replace(general, finite_text=finite.text if finite.text != general.text else ())
     main, other, reading = (both, finite, "finite")
     if not general.holds and finite.statement != "undecided":
-        main, other, reading = replace(finite, derivation=general.derivation), general, "general"
+        narrow = replace(finite, derivation=general.derivation, holds_for="finite" if finite.holds_for else None)
+        main, other, reading = narrow, general, "general"
     places = {(problem.line, problem.column) for problem in main.problems}
     more = [problem for problem in other.problems if (problem.line, problem.column) not in places]
     more = [replace(problem, message=f"in the {reading} reading, {problem.message}") for problem in more]

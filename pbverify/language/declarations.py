@@ -37,7 +37,7 @@ def declare_usual_types(line: Node, scope: Scope) -> Scope:
 
 def declare_givens(line: Node, scope: Scope) -> Scope:
     doubts: list[str] = []
-    premises, _ = elaborate_binders(line[0], replace(scope, listener=doubts))
+    premises, _ = elaborate_binders(line[0], replace(scope, listener=doubts, serves_both=False))
     if not isinstance(premises[0], Fixed):
         raise line.error("`given` starts with a new variable, as in `given n : Nat, n >= 1`")
     givens: dict[Term, tuple[Term, ...]] = {}
@@ -57,7 +57,8 @@ def declare_givens(line: Node, scope: Scope) -> Scope:
 
 def declare_definition(block: Block, scope: Scope, shipped: bool) -> DefinitionSite:
     line, doubts = block.head, list[str]()
-    heard = replace(scope, listener=doubts)
+    # A finite file may use it, and must then still see which distributions it is about.
+    heard = replace(scope, listener=doubts, serves_both=scope.serves_both and shipped)
     parameters, body = elaborate_abbreviation(line, heard)
     body = body if line[0][2] else as_real(body)
     conditions = [elaborate(found[0], heard.bind_variables(parameters), BOOL) for found in block.lines("requires")]

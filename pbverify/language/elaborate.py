@@ -32,7 +32,7 @@ from ..logic.formulas import (
 from ..logic.known import Role
 from .binders import annotation_for, new_names, refuse_doubtful
 from .conversions import as_real, coerce, elaborate_type, with_real_result
-from .means import VACUOUS, almost_all, both, finiteness, implied_means, provided, says_finite
+from .means import VACUOUS, almost_all, both, finiteness, implied_means, integrable, provided, says_finite
 from .printers.text import show_type
 from .scope import NEEDS_GENERAL, Scope, suggestion
 from .syntax.parser import Node, is_superscript_tower
@@ -120,7 +120,7 @@ def elaborate_binders(
             if annotation:
                 type_ = elaborate_type(annotation, scope)
             else:
-                type_ = types[position] if position < len(types) else _implied_type(name, item, scope)
+                type_ = types[position] if position < len(types) else _implied_type(name, node, index, scope)
             new.append(variable(name, type_))
         premises += map(Fixed, new)
         scope = scope.bind_variables(new)
@@ -183,7 +183,12 @@ def _abstract_all(variables: Sequence[Term], body: Term) -> Term:
     return reduce(lambda inner, bound: abstract(bound, inner), reversed(variables), body)
 
 
-def _implied_type(name: str, item: Node, scope: Scope) -> Type:
+def _implied_type(name: str, binders: Node, index: int, scope: Scope) -> Type:
+    item, *later = (found for found, _ in binders.children[index:])
+    if later and says_finite(later[0], scope):  # `rho, KL(rho, P) < infinity` gives rho the type of P, as `<<` would
+        names = [arg.word if arg.kind == "NAME" else "" for arg in later[0][0].children[1:]]
+        if len(names) == 2 and names[0] == name and isinstance(prior := scope.names.get(names[1]), Term):
+            return prior.type
     if item.kind == "chain" and item[1].word in ("<<", "in") and item[0].word == name:
         other = elaborate(item[2], scope).type
         return other.args[0] if item[1].word == "in" and other.args else other
@@ -227,8 +232,10 @@ def _call(node: Node, scope: Scope, expected: Type | None) -> Term:
         raise UnknownName(head, f"unknown name `{head.word}`{NEEDS_GENERAL}")
     if scope.reading == "finite" and meaning[0] in (s.INTEGRABLE, s.ALMOST):
         distribution, body = _in_full(head, _call_symbol(meaning[0], head, settings, args, scope, expected)).args
+        if meaning[0] is s.INTEGRABLE:
+            return integrable(distribution, body, scope)
         bound, claim = open_binder(body)
-        return almost_all(bound, distribution, claim, scope) if meaning[0] is s.ALMOST else VACUOUS
+        return almost_all(bound, distribution, claim, scope)
     errors = []
     for symbol in meaning:
         try:

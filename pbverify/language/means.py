@@ -3,15 +3,30 @@
 from __future__ import annotations
 
 from ..kernel import symbols as s
-from ..kernel.terms import Kind, Term, abstract
+from ..kernel.terms import Kind, Term, abstract, variable
+from ..kernel.types import REAL, dist, function, type_variable
+from ..logic.erasure import deep_parts
 from ..logic.formulas import Defined, open_binder, role
 from ..logic.known import FINITENESS, Role
 from .scope import Scope
 from .syntax.parser import Node
 
-# What `integrable(P, f)` is in the finite reading. It equals `true`, but only this very object drops out of a formula,
-# so a `true` that a file has written stays.
+# What `integrable(P, f)` is in the finite reading of a text that has both. It equals `true`, but only this very object
+# drops out of a formula, so a `true` that a file has written stays.
 VACUOUS: Term = s.TRUE.head()
+
+
+_T = type_variable("T")
+_ALWAYS_INTEGRABLE = Defined(
+    s.INTEGRABLE.name, [variable("P", dist(_T)), variable("f", function(_T, REAL))], s.TRUE, None, 0, ""
+)
+
+
+def integrable(distribution: Term, body: Term, scope: Scope) -> Term:
+    """A text that is read only finitely keeps the word, so that its verdict is seen to be about a distribution."""
+    if scope.reading == "general":
+        return s.INTEGRABLE(distribution, body)
+    return VACUOUS if scope.serves_both else _ALWAYS_INTEGRABLE(distribution, body)
 
 
 def both(left: Term, right: Term) -> Term:
@@ -45,7 +60,7 @@ def finiteness(node: Node, quantity: Term, scope: Scope) -> Term:
             raise node.error(f"this notation needs the library's `{name}`, which has another meaning here")
         return symbol(*quantity.args)
     if quantity.head is s.EXPECT and _is_never_negative(quantity):
-        return s.INTEGRABLE(*quantity.args) if scope.reading == "general" else VACUOUS
+        return integrable(quantity.args[0], quantity.args[1], scope)
     raise node.error(
         "`< infinity` follows the library's `KL(Q, P)` or `chi2(Q, P)`, or the mean of an `exp`, a square or an `abs`; "
         "for another mean, write `integrable(P, f)`"
@@ -53,9 +68,14 @@ def finiteness(node: Node, quantity: Term, scope: Scope) -> Term:
 
 
 def implied_means(link: Term) -> list[Term]:
-    """On paper, a mean of something that is never negative may be infinite, and an upper bound says that it is not."""
+    """On paper, a mean of something that is never negative may be infinite, and an upper bound says that it is not.
+
+    A bound that holds a mean itself may be infinite too, and then says nothing.
+    """
     is_bounded = link.head in (s.LE, s.LT) and link.args[0].head is s.EXPECT and _is_never_negative(link.args[0])
-    return [s.INTEGRABLE(*link.args[0].args)] if is_bounded else []
+    if not is_bounded or any(part.head is s.EXPECT for part in deep_parts(link.args[1])):
+        return []
+    return [s.INTEGRABLE(*link.args[0].args)]
 
 
 def _is_never_negative(mean: Term) -> bool:

@@ -1,7 +1,7 @@
 """What a term of the general reading says of finite distributions.
 
-There every mean exists, "almost all" means all of the support, and a divergence is finite just when Q << P. So a term
-and its erasure have the same value in every finite world, and a counterexample to the one refutes the other.
+There every mean exists, "almost all" means all of the support, and a divergence is finite just when Q << P. The
+evaluator only ever falsifies a `for all` over distributions, so any value that it gives the erasure is the term's too.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from ..kernel import symbols as s
 from ..kernel.terms import Kind, Symbol, Term, abstract, apply, number, subterms, variable, with_args
-from ..kernel.types import BOOL, NAT, dist, type_variable
+from ..kernel.types import BOOL, NAT, Type, dist, type_variable
 from .formulas import Assumed, Defined, Fixed, Premise, open_binder
 from .known import FINITENESS, Role
 
@@ -47,11 +47,12 @@ def deep_parts(term: Term) -> Iterator[Term]:
                 pending += [part.head.body, *filter(None, [part.head.domain])]
 
 
+def holds_distribution(type_: Type) -> bool:
+    return type_.is_dist or any(map(holds_distribution, type_.args))
+
+
 def mentions_distribution(term: Term) -> bool:
-    types = list({part.type for part in deep_parts(term)})
-    for type_ in types:
-        types += type_.args
-    return any(type_.is_dist for type_ in types)
+    return any(map(holds_distribution, {part.type for part in deep_parts(term)}))
 
 
 def mentions_continuous_law(term: Term) -> bool:
@@ -80,7 +81,8 @@ def _erased(term: Term) -> Term:
     if term.head in (s.ALMOST, s.FORALL):
         bound, body = open_binder(args[-1])
         guarded = s.IMPLIES(s.in_support(bound, args[0]), body) if term.head is s.ALMOST else body
-        return s.TRUE if body == s.TRUE else s.forall(bound, guarded)
+        is_over_laws = term.head is s.FORALL and holds_distribution(bound.type)  # finite ones can only falsify it
+        return s.TRUE if body == s.TRUE and not is_over_laws else s.forall(bound, guarded)
     if term.head is s.IMPLIES and s.TRUE in args:
         return args[1]
     if (term.head is s.AND or (term.head is s.EQ and args[0].type == BOOL)) and s.TRUE in args:

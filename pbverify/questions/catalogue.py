@@ -69,8 +69,16 @@ def show(name: str, *paths: PathLike) -> Entry:
             raise InputError(f"there is no result or definition named `{name}`{advice}")
         item, entry = next((pair for pair in found if "general" in pair[1].readings), found[0])
         if not isinstance(item, Claim):
+            text = tuple(
+                line
+                for _, other in found
+                if other.file == entry.file and other.readings == entry.readings
+                for line in other.text
+            )
+            twins = [other for _, other in found if other.readings == ("finite",) and entry.readings == ("general",)]
+            finite_text = tuple(line for other in twins for line in other.text)
             return replace(
-                entry, text=tuple(line for _, other in found if other.file == entry.file for line in other.text)
+                entry, text=text, finite_text=finite_text, readings=("finite", "general") if twins else entry.readings
             )
         proof = item.proof.span.text if item.proof else None
         return replace(entry, ledger=run.skim(item), proof=proof, latex=statement_of(item))

@@ -1,6 +1,7 @@
 """Applies the kernel's rules at random, and evaluates each theorem that comes out on finite worlds.
 
-Many attempts are near misses, which a sound kernel refuses. Run as a script, this is the long form.
+Many attempts are near misses, which a sound kernel refuses. Even seeds take the general reading, whose terms are
+erased for the evaluator. Run as a script, this is the long form.
 """
 
 import argparse
@@ -19,13 +20,14 @@ from random_terms import NUMBERS, VARIABLES, T, Terms
 from pbverify.base.interpreter import own_the_process
 from pbverify.kernel import rules
 from pbverify.kernel import symbols as s
-from pbverify.kernel.definedness import Domains
+from pbverify.kernel.definedness import Domains, GeneralDomains
 from pbverify.kernel.errors import KernelError
 from pbverify.kernel.terms import Kind, abstract, apply, subterms, variable
 from pbverify.kernel.types import BOOL, NAT, REAL, dist, function, product
 from pbverify.language.loader import Loader
 from pbverify.language.module import AXIOMS
 from pbverify.language.printers.text import Printer
+from pbverify.logic.erasure import erased
 from pbverify.logic.formulas import type_variables_in
 from pbverify.numerics.arithmetic import ZERO, Arithmetic, TooCloseToCall, Undefined
 from pbverify.search.random import generator
@@ -63,15 +65,15 @@ def frugal(evaluator):
 
 
 @cache
-def axioms():
-    return Loader().load(AXIOMS).claims
+def axioms(reading):
+    return Loader().load(AXIOMS, reading).claims
 
 
 class Fuzzer(Terms):
     """Each method that is named after a rule makes one attempt at it."""
 
     def __init__(self, seed):
-        super().__init__(random.Random(seed))
+        super().__init__(random.Random(seed), reading="finite" if seed % 2 else "general")
         self.pool = [rules.reflexivity(s.ONE)]
 
     def theorem(self, *heads):
@@ -91,7 +93,7 @@ class Fuzzer(Terms):
         return self.pick(sorted(free, key=lambda found: found.key) or [self.variable()])
 
     def postulate(self):
-        return rules.postulate("axiom", "axiom", self.pick(axioms()).statement)
+        return rules.postulate("axiom", "axiom", self.pick(axioms(self.reading)).statement, self.reading)
 
     def assume(self):
         side = self.of(self.variable().type, 1)
@@ -218,7 +220,7 @@ class Fuzzer(Terms):
 
     def world(self):
         elements = [Element(f"t{k}") for k in range(self.pick([1, 2, 2, 3]))]
-        carriers = dict.fromkeys([T, *type_variables_in(axioms()[4].statement)], elements)
+        carriers = dict.fromkeys([T, *type_variables_in(axioms(self.reading)[4].statement)], elements)
         return World(carriers, {REAL: _REALS[2:], NAT: [3]})
 
     def value(self, type_, world):
@@ -234,8 +236,8 @@ class Fuzzer(Terms):
                 world.candidates.setdefault(type_, [self.value(type_, world) for _ in range(2)])
             for values in [{free: self.value(free.type, world) for free in frees} for _ in range(DRAWS_EACH)]:
                 with suppress(Undefined, Exhausted):
-                    if all(evaluator.value(hypothesis, values) for hypothesis in theorem.hypotheses):
-                        if evaluator.value(theorem.conclusion, values) is False:
+                    if all(evaluator.value(erased(hypothesis), values) for hypothesis in theorem.hypotheses):
+                        if evaluator.value(erased(theorem.conclusion), values) is False:
                             raise FalseTheorem(f"{Printer([formula]).show(formula)} is false at {values}")
                         tested = True
         return tested
@@ -244,12 +246,15 @@ class Fuzzer(Terms):
         """Where its obligation holds, a term has a value without the help of `Total`."""
         term, world = self.of(self.pick([REAL, BOOL]), 3), self.world()
         values = {free: self.value(free.type, world) for free in sorted(term.free, key=lambda x: x.key)}
+        domains = Domains() if self.reading == "finite" else GeneralDomains()
         with suppress(Exhausted, TooCloseToCall):
-            if frugal(Evaluator(world, Total())).truth(Domains().obligation(term), values):
+            if frugal(Evaluator(world, Total())).truth(erased(domains.obligation(term)), values):
                 try:
-                    frugal(Evaluator(world)).value(term, values)
+                    frugal(Evaluator(world)).value(erased(term), values)
                 except Undefined as error:
-                    if type(error) is Undefined and not re.search("decided|compared|huge|more than", str(error)):
+                    if type(error) is Undefined and not re.search(
+                        "decided|compared|huge|more than|continuous", str(error)
+                    ):
                         raise FalseTheorem(
                             f"{Printer([term]).show(term)} counts as defined, but meets {error}"
                         ) from None

@@ -1,4 +1,4 @@
-"""Mutates the library's statements and steps, and checks each mutant with its old proof.
+"""Mutates the library's statements and steps in both readings, and checks each mutant with its old proof.
 
 A mutant that is both proved and refuted is a fault of the kernel. Run as a script, this is the long form.
 """
@@ -19,6 +19,7 @@ from pbverify.base.source import InputError, source_from_text
 from pbverify.checker import run as runs
 from pbverify.checker.counterexamples import refute
 from pbverify.checker.description import lines_of
+from pbverify.checker.readings import in_every_reading
 from pbverify.checker.steps.runner import ProofRunner
 from pbverify.kernel import symbols as s
 from pbverify.kernel.errors import KernelError
@@ -28,11 +29,12 @@ from pbverify.language.library import Library, shared_library
 from pbverify.language.loader import Loader
 from pbverify.language.module import LIBRARY
 from pbverify.language.scope import place_of
-from pbverify.language.syntax.blocks import group
+from pbverify.language.syntax.blocks import group, is_for
 from pbverify.language.syntax.parser import parse_lines
 from pbverify.language.syntax.tokens import logical_lines
 from pbverify.logic.formulas import Assumed, Fixed, as_confidence, close, open_binder, strip, with_core
 
+READINGS = ("finite", "general")
 WORK_OF_A_PROOF = 4 * WORK_PER_SECOND
 FOR_THE_REJECTED, FOR_THE_ACCEPTED = Plan(3, 0, 0.5e6), Plan(30, 1, 2e6)
 SIGNS = {"+": "-", "-": "+", "*": "/", "/": "*"}
@@ -49,7 +51,7 @@ class RememberingLoader(Loader):
     def _declare(self, module, block, folder):
         scope = module.scope
         super()._declare(module, block, folder)
-        if block.proof and not module.claims[-1].expected:
+        if block.proof and is_for(block.head, module.reading) and not module.claims[-1].expected:
             self.places[module.claims[-1]] = scope, module.source.text[block.head.span.start : block.proof.span.end]
 
 
@@ -67,8 +69,9 @@ def library():
     """Read from its text, and known to be proved as far as the index says so."""
     run = runs.Run(library=Library(from_text=True))
     run.loader = RememberingLoader(run.library)
-    run.loader.load_all([LIBRARY])
-    stored = [item for module in shared_library().modules() for item in [*module.claims, *module.definitions]]
+    in_every_reading(run.loader, run.loader.load_all([LIBRARY]))
+    modules = [module for reading in READINGS for module in shared_library().modules(reading)]
+    stored = [item for module in modules for item in [*module.claims, *module.definitions]]
     run.proved = {place_of(item): item.proved_from for item in stored if item.proved_from is not None}
     return run
 
@@ -136,7 +139,7 @@ def candidates(seed):
 
 def mutant_of(claim, scope, change):
     if isinstance(change, str):
-        (block,) = group(parse_lines(source_from_text(change, "mutant")))
+        (block,) = group(parse_lines(source_from_text(change, "mutant")), scope.reading)
         return declare_claim(block, scope, False)
     premises, conclusion = change
     return replace(
@@ -165,7 +168,7 @@ def outcome(job):
         else:
             verdict = "rejected"
     identity = change if part == "step" else " ".join(lines_of(mutant))
-    return part, kind, verdict, f"{claim.name}: {identity}"
+    return part, kind, verdict, f"{claim.reading} {claim.name}: {identity}"
 
 
 def check(run, mutant, search):
@@ -205,6 +208,10 @@ def main():
     pool.shutdown(cancel_futures=True)
     for counted in (Counter(seen.values()), Counter((part, verdict) for part, _, verdict in seen.values())):
         print(*[f"{count:6} {', '.join(key)}" for key, count in sorted(counted.items())], "", sep="\n")
+    print(
+        *[f"{sum(name.startswith(reading) for name in seen):6} in the {reading} reading" for reading in READINGS],
+        sep="\n",
+    )
     faults = [identity for identity, found in seen.items() if found[2] == "PROVED AND REFUTED"]
     print(f"{len(seen)} mutants, {len(faults)} both proved and refuted", *faults, sep="\n")
     raise SystemExit(bool(faults))

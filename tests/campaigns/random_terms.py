@@ -17,7 +17,8 @@ NUMBERS = [number(Fraction(text)) for text in ("0", "0", "1", "1", "2", "-1", "1
 
 
 class Terms:
-    def __init__(self, draw, definitions=()):
+    def __init__(self, draw, definitions=(), reading="finite"):
+        self.reading = reading
         self.draw, self.pick, self.definitions = draw, draw.choice, list(definitions)
 
     def variable(self, type_=None):
@@ -42,7 +43,10 @@ class Terms:
             other = self.variable().type
             binary = [(head, BOOL, BOOL) for head in (s.AND, s.OR, s.IMPLIES)] + [(s.NOT, BOOL), (s.EQ, other, other)]
             comparisons = [(head, REAL, REAL) for head in (s.LE, s.LT, s.EQ, s.LE)]
-            return [*binary, *comparisons, *[(s.FORALL, function(other, BOOL))] * 2, (apply, function(T, BOOL), T)]
+            binders = [(s.FORALL, function(other, BOOL))] * 2
+            if self.reading == "general":
+                binders += [(s.INTEGRABLE, dist(T), on_t), *[(s.ALMOST, dist(T), function(T, BOOL))] * 2]
+            return [*binary, *comparisons, *binders, (apply, function(T, BOOL), T)]
         if type_ == REAL:
             return [
                 *[(head, REAL, REAL) for head in (s.ADD, s.SUB, s.MUL, s.MUL, s.DIV, s.DIV)],

@@ -20,6 +20,7 @@ def test_no_mutant_is_both_proved_and_refuted():
     found = [mutants.outcome((0, index)) for indices in first.values() for index in indices[:2]]
     verdicts = Counter(outcome[2] for outcome in found if outcome)
     assert verdicts["rejected and refuted"] >= 4 and not verdicts["PROVED AND REFUTED"]
+    assert {outcome[3].split()[0] for outcome in found if outcome} == {"finite", "general"}
     assert len({candidate[:2] for candidate in mutants.candidates(0)}) == 10
 
 
@@ -37,8 +38,9 @@ def test_the_mutants_would_expose_a_solver_that_believes_anything(monkeypatch):
         mutants.candidates.cache_clear()
 
 
-def test_random_theorems_are_true():
-    found, used = kernel_fuzz.fuzz(1, 1200)
+@pytest.mark.parametrize("seed", [1, 2], ids=["finite", "general"])
+def test_random_theorems_are_true(seed):
+    found, used = kernel_fuzz.fuzz(seed, 1200)
     public = {
         name for name, rule in vars(rules).items() if getattr(rule, "__annotations__", {}).get("return") == "Theorem"
     }

@@ -60,7 +60,7 @@ theorem t
   with probability 1 over S, EVERY R(Q) = 0 implies Rhat(Q, S) = 0
 proof
   have fits: for almost all S ~ D^n: EVERY coins_fit(Rhat(Q, S), R(Q))  by risks_fit
-  conclude by fits
+  have for almost all S ~ D^n: EVERY R(Q) = 0 implies Rhat(Q, S) = 0  by fits, coins_fit
 qed
 """
 ATOM = "theorem t; fix P : Dist(Real); exists x: P(x) > 0; proof; conclude by support_nonempty; qed"
@@ -123,7 +123,13 @@ def test_it_is_not_proved_and_its_twin_is(last, name):
 
 @pytest.mark.parametrize(
     "text",
-    [ATOM, *[NEVER_AND_TWIN[name][0] for name in ("a bound with an infinite divergence", "one null set for all posteriors")]],
+    [
+        ATOM,
+        *[
+            NEVER_AND_TWIN[name][0]
+            for name in ("a bound with an infinite divergence", "one null set for all posteriors")
+        ],
+    ],
     ids=["an atom", "only dominated", "one null set"],
 )
 def test_what_is_true_of_finite_supports_is_still_proved_and_says_so(last, text):

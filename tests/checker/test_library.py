@@ -24,6 +24,8 @@ PROVED = """
     quadratic split_prior monte_carlo
     bernstein unexpected_bernstein split_kl fast_rate localized_prior disintegrated chi_square time_uniform
     vote_first_order vote_tandem c_bound c_bound_empirical vote_cantelli xi_bound bernoulli_reduction ville
+    normal_moment normal_kl diagonal_normal_kl gaussian_posterior_bound gaussian_prior_grid sub_gaussian_bound
+    sub_gamma_bound countable_union tail_integral ville_unbounded jensen chernoff
 """
 PITFALLS = {
     "square_root_bound_as_printed": ("invalid", ["scope"]),
@@ -33,6 +35,7 @@ PITFALLS = {
     "each_classifier": ("invalid", ["false-step"]),
     "vote_never_worse": ("none", []),
     "fast_rate_from_restriction": ("none", []),
+    "infinite_partition": ("none", ["undefined"]),
 }
 FAULTY_LINES = {
     "split_prior_counting_all": ("false-step", "have m + n = n"),
@@ -52,7 +55,7 @@ PITFALLS |= {name: ("invalid", [code]) for name, (code, _) in FAULTY_LINES.items
 @pytest.mark.parametrize("name", PROVED.split())
 def test_the_claim_is_proved_from_the_axioms_alone(library, name):
     result = library[name]
-    assert (result.statement, result.derivation) == ("proved", "valid")
+    assert (result.statement, result.derivation, result.holds_for) == ("proved", "valid", "general")
     assert not (result.cites or result.assumes or result.problems)
     assert set(result.axioms) <= {axiom.name for axiom in library.axioms}
 
@@ -60,7 +63,8 @@ def test_the_claim_is_proved_from_the_axioms_alone(library, name):
 def test_only_the_pitfalls_are_not_proved(library):
     faulted = {r.name: r for r in library.results if r.statement != "proved"}
     assert {name: (r.derivation, [p.code for p in r.problems]) for name, r in faulted.items()} == PITFALLS
-    assert [name for name, result in faulted.items() if result.statement != "refuted"] == ["tandem_with_one_kl"]
+    undecided = {name for name, result in faulted.items() if result.statement != "refuted"}
+    assert undecided == {"tandem_with_one_kl", "infinite_partition"}
     assert library.ok
 
 
@@ -108,18 +112,21 @@ def test_xi_is_the_sum_that_the_literature_means(check, n):
     assert Fraction(value.lower) <= exact <= Fraction(value.upper)
 
 
-def test_the_list_of_axioms_stays_short(library):
-    assert len(library.axioms) <= 25
+@pytest.mark.parametrize(("reading", "count"), [("finite", 23), ("general", 32)])
+def test_the_list_of_axioms_stays_short(library, reading, count):
+    assert sum(reading in axiom.readings for axiom in library.axioms) == count
 
 
-def test_each_axiom_is_defined():
+@pytest.mark.parametrize("reading", ["finite", "general"])
+def test_each_axiom_is_defined(reading):
+    """But for the one that speaks of a mean that does not exist."""
     run = Run()
-    scope = run.loader.load(LIBRARY / "foundations/prelude.proof").scope
-    for axiom in run.loader.load(AXIOMS).claims:
-        place = Place(scope, Context(), Timeline())
-        defined = Justifier(run, scope, run.search).require_defined(axiom.statement, Reason(), place)
+    scope = run.loader.prelude(reading).scope
+    for axiom in [found for found in run.loader.load(AXIOMS, reading).claims if found.name != "expectation_scaled"]:
+        place, justifier = Place(scope, Context(), Timeline()), Justifier(run, scope, run.search)
+        defined = justifier.require_defined(axiom.statement, Reason(), place)
         assert not defined.hypotheses
-        assert defined.conclusion == run.domains.obligation(axiom.statement)
+        assert defined.conclusion == run.domains_in(reading).obligation(axiom.statement)
 
 
 def test_the_square_root_theorem_stops_where_lambda_is_optimised(library):
@@ -150,7 +157,7 @@ def test_the_square_root_counterexample(library):
         ("classification/linear", "0 < delta < 1", "0 <= delta < 1", "linear_bound"),
         ("foundations/concentration", "^2/8", "^2/9", "hoeffding_lemma"),
         ("foundations/concentration", "0 <= X(x) <= 1", "0 <= X(x) <= 2", "hoeffding_lemma"),
-        ("foundations/probability", "  assume for all x in P: X(x) >= 0\n", "", "markov"),
+        ("foundations/probability", "  assume for almost all x ~ P: X(x) >= 0\n", "", "markov"),
         ("classification/votes", "2*", "1.9*", "multiclass_vote_factor_two"),
         ("bounds/single", "log(1/(delta*P(h)))", "log(1/delta)", "occam"),
         ("bounds/catoni", "log(2*sqrt(n)/delta))/n))/(1", "log(sqrt(n)/delta))/n))/(1", "catoni_uniform"),

@@ -24,6 +24,7 @@ def test_a_verdict_counts_only_when_its_debts_are_paid(first_proves, settled, mo
     answers = {"a": ([], first_proves), "b": ([replace(PROVED, axioms=tuple(owed))], {"b:1:y": owed})}
     monkeypatch.setattr(parallel, "_check_file", lambda search, new_axioms, file: answers[file])
     run = Run()
+    monkeypatch.setattr(parallel, "in_every_reading", lambda loader, modules: modules)
     with ThreadPoolExecutor(1) as executor:
         run.search = Search(executor=executor)
         found = list(

@@ -156,7 +156,7 @@ def test_an_expectation_is_compared_and_not_believed(last):
 
 
 def test_a_search_that_runs_out_says_so(last, monkeypatch, library):
-    monkeypatch.setattr(prover, "MAX_GOALS", 2)
+    monkeypatch.setattr(prover.Prover, "most_goals", 2)
     result = last("theorem t; fix x > 1; x > 0 and x > -1 and x > 2; proof; qed")
     assert "budget" in result.problems[0].message
 

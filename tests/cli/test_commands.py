@@ -120,7 +120,7 @@ def test_list_and_show_find_a_result(run):
     assert "seeger" in [entry["name"] for entry in json.loads(run("list", "--json").stdout)["results"]]
     shown = run("show", "mcallester").stdout
     assert all(part in shown for part in ("use seeger", "R(Q) <= Rhat(Q, S) + sqrt(", "fixed before the sample", "qed"))
-    assert "requires Q << P" in run("show", "KL").stdout
+    assert all(f"requires {domain}" in run("show", "KL").stdout for domain in ("Q << P", "KL(Q, P) < infinity"))
     assert "did you mean `mcallester`" in run("show", "macallester").stderr
 
 

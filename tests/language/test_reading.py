@@ -6,9 +6,11 @@ from pbverify import InputError
 from pbverify.base.source import source_from_text
 from pbverify.kernel.types import BOOL
 from pbverify.language.elaborate import elaborate
+from pbverify.language.library import shared_library
 from pbverify.language.loader import Loader
 from pbverify.language.module import LIBRARY
 from pbverify.language.printers.text import Printer, show
+from pbverify.language.scope import PRIMITIVE_SCOPE
 from pbverify.language.syntax.parser import parse_lines
 
 
@@ -132,14 +134,16 @@ def test_a_file_in_another_encoding_is_refused_at_the_byte(tmp_path):
         Loader().load(tmp_path / "old.proof")
 
 
-def test_every_library_statement_reads_back_from_its_printed_form(loader):
-    claims = [claim for module in loader.load_all() for claim in module.claims]
+@pytest.mark.parametrize("reading", ["finite", "general"])
+def test_every_library_statement_reads_back_from_its_printed_form(reading):
+    claims = [claim for module in shared_library().modules(reading) for claim in module.claims]
     assert len(claims) > 100
     for claim in claims:
-        text = Printer([claim.statement], claim.scope.usual_type).show(claim.statement)
+        text = Printer([claim.statement], claim.scope.usual_type, reading=reading).show(claim.statement)
         (line,) = parse_lines(source_from_text(text, claim.name))
         symbols = {name: meaning for name, meaning in claim.scope.names.items() if isinstance(meaning, tuple)}
-        assert elaborate(line[0], replace(claim.scope, names=symbols), BOOL) == claim.statement, text
+        scope = replace(claim.scope, names={**PRIMITIVE_SCOPE.names, **symbols})
+        assert elaborate(line[0], scope, BOOL) == claim.statement, text
 
 
 def test_two_variables_are_never_shown_under_one_name(statement):

@@ -22,7 +22,7 @@ LOG_Z = f"log(partition({PA}, c, tau))"
 def test_sympy_derives_the_closed_form(name, derived):
     (step,) = pbverify.derive(name).steps
     assert sorted(step.derived.split(" + ")) == sorted(derived.split(" + "))
-    assert step.optimum == "lambda = sqrt(8*a*n)" or any("(i, 1, m)" in stage.result for stage in step.stages)
+    assert step.optimum == "lambda = sqrt(8*a*n)" or any("Integral(" in stage.result for stage in step.stages)
 
 
 def test_the_closed_form_does_not_come_from_the_statement(last):

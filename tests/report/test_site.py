@@ -76,7 +76,7 @@ def result(site, name):
 
 def test_every_link_leads_somewhere_in_the_folder(site, library):
     texts = {path: path.read_text("utf-8") for path in site.rglob("*.html")}
-    assert len(texts) > len(library.results) + len(library.axioms)
+    assert len(texts) > len({item.name for item in (*library.results, *library.axioms)})
     for path, text in texts.items():
         assert "\\" not in "".join(re.findall("<math.*?</math>", text)), "some LaTeX was not understood"
         for link in set(re.findall(r'(?:href|src)="([^"]*)"', text)) - {"data:,"}:
@@ -147,7 +147,8 @@ def test_no_page_is_wider_than_a_phone(site, page):
 def test_every_pitfall_has_its_repair_and_its_bad_step(site, library):
     for pitfall in [found for found in library.results if found.expected]:
         top = (site / f"site/results/{pitfall.name}.html").read_text("utf-8").split('<section class="repair">')
-        assert len(top) == 2 and ('class="fault"' in top[0]) == bool(pitfall.problems), pitfall.name
+        has_bad_step = bool(pitfall.problems) and pitfall.derivation != "none"
+        assert len(top) == 2 and ('class="fault"' in top[0]) == has_bad_step, pitfall.name
 
 
 def test_a_files_words_stay_words_in_the_site(hostile, page):
@@ -167,7 +168,7 @@ def compiled(text, folder):
 
 def test_the_latex_of_the_whole_library_compiles(site, library, tmp_path):
     text = (site / "proofs.tex").read_text("utf-8")
-    assert text.count("\\subsection") == len(library.results) + len(library.axioms)
+    assert text.count("\\subsection") == len({item.name for item in (*library.results, *library.axioms)})
     assert "Overfull" not in compiled(text, tmp_path)
 
 

@@ -57,6 +57,8 @@ def test_a_theorem_survives(name):
 def test_a_slightly_wrong_theorem_is_refuted(loader, file, name, old, new):
     text = (LIBRARY / f"{file}.proof").read_text(encoding="utf-8")
     assert old in text
+    # In a copy of the file, `KL` is the copy's own, which the notation `< infinity` does not know.
+    text = re.sub(r"KL\((\w), (\w)\) < infinity", r"\1 << \2", text) if "define KL" in text else text
     claim = next(claim for claim in loader.load_text(text.replace(old, new)).claims if claim.name == name)
     assert found_for(claim)[0] is not None
 

@@ -205,7 +205,7 @@ def test_every_bound_of_the_library_has_a_value(library):
     about_a_sample = {r.name for r in library.results if r.ledger and r.kind == "theorem" and "pitfalls" not in r.file}
     listed = {found.name: found for found in pbverify.list_values()}
     assert about_a_sample | {"fast_rate", "c_bound", "vote_cantelli"} <= set(listed)
-    assert {library[name].statement for name, found in listed.items() if found.checked} == {"proved"}
+    assert {library[found.theorem].statement for found in listed.values() if found.checked} == {"proved"}
 
 
 def test_a_value_agrees_with_the_worked_example_of_its_theorem(check):
@@ -265,8 +265,8 @@ def test_no_bound_on_a_risk_is_negative_in_silence(function):
         values = [draw([1, 10**4] if allowed.whole else shares) for allowed in function.arguments.values()]
         with suppress(pbverify.ArgumentError):
             found = function(*values, digits=3)
-            assert found.upper >= 0 or (function.name == "disintegrated" and "no risk is negative" in found.notes[0])
-            if found.upper > 1e-6:
+            assert found.upper >= 0 or (function.theorem == "disintegrated" and "no risk is negative" in found.notes[0])
+            if found.upper > 1e-6 and "mean" not in function.arguments:  # lists have no estimate
                 assert function.estimate(values) == pytest.approx(float(found), rel=1e-3)
 
 

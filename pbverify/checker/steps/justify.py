@@ -21,9 +21,9 @@ from ...language.elaborate import elaborate
 from ...language.printers.text import Printer, show_type
 from ...language.scope import Claim, Scope, suggestion
 from ...language.syntax.parser import Node
-from ...logic.formulas import Assumed, Fixed, Premise, as_existential, binders_in, close, in_order, strip
+from ...logic.formulas import Assumed, Fixed, Premise, as_existential, binders_in, close, in_order, role, strip
 from ...logic.inference import close_theorem, open_theorem, truth
-from ...logic.known import Lemma, Role
+from ...logic.known import FINITENESS, Lemma, Role
 from ...prover import instances
 from ...prover.derivative import monotonicity_facts
 from ...prover.facts import Citation, Context, Fact
@@ -39,9 +39,6 @@ if TYPE_CHECKING:
 
 _CALLS_IF_NAMED, _CALLS_UNASKED = 1500, 300  # of the solver, by analysis, in one step
 STEP_WORK = 60 * WORK_PER_SECOND  # for all that is tried on one formula
-_TO_SHOW_A_MEAN = (
-    "assume it, bound the function, or show it first, as in `have integrable(...) by integrable_below[g = ...]`"
-)
 # Each is tried on an obligation that mentions all these symbols.
 _DOMAIN_LEMMAS: dict[Lemma, set[str]] = {
     Lemma.FINITE_RANGE: {"not", "for all", "real"},
@@ -280,7 +277,7 @@ class Justifier:
         need, context = prover.trail.stuck or (obligation, place.context)
         show = self._shower(place, need)
         example = self._falsify(need, context, place, notes)
-        advice = _TO_SHOW_A_MEAN if need.head is INTEGRABLE else "name a lemma that gives it"
+        advice = _to_show(need, is_in_statement=reason.is_for_domains)
         verdict = f"fails{_at(example)}" if example is not None else f"could not be shown there; {advice}"
         message = f"a term may have no value: it needs `{show(need)}`, which {verdict}"
         raise StepFailed("undefined", "; ".join([message, *notes[:1]]), shown_false=example is not None)
@@ -335,6 +332,17 @@ class Credulous(Justifier):
 
     def require_defined(self, term: Term, reason: Reason, place: Place) -> Theorem:
         return truth()
+
+
+def _to_show(need: Term, is_in_statement: bool) -> str:
+    """A statement must have a value before its proof starts, so no step can help with that."""
+    lemma = "name a lemma that gives it" + (", on a line `defined by ...` above the proof" if is_in_statement else "")
+    if role(need) in FINITENESS.values():
+        return f"make it a condition, which `<<` alone is too weak for, or {lemma}"
+    if need.head is not INTEGRABLE:
+        return lemma
+    step = "show it first, as in `have integrable(...) by integrable_below[g = ...]`"
+    return f"assume it, bound the function, or {lemma if is_in_statement else step}"
 
 
 def _bound_almost_surely(fact: Fact) -> dict[str, Term]:
