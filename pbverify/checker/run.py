@@ -236,7 +236,7 @@ class Run:
         runner, place = ProofRunner(justifier), Place(site.scope, Context(), Timeline())
         with Budget(apart=True), runner.reporting(site.span):
             reason = justifier.reason(site.defined_by and site.defined_by[0], statement, place)
-            theorem = justifier.discharge(statement, reason, place)
+            theorem = justifier.discharge(statement, replace(reason, is_for_domains=site.reading == "general"), place)
             self.domains_in(site.reading).license(site.symbol, theorem)
             if site.shipped and postulates.is_proved(theorem.rests_on):
                 self.proved[place_of(site)] = self._axioms(theorem.rests_on)

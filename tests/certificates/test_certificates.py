@@ -239,3 +239,9 @@ def test_what_is_guessed_or_passed_over_is_said(tmp_path):
     found = certify(tmp_path, "1,1\n0,0\n,\n1,0\n")
     assert found.n == 3 and "empty rows are not counted, from row 3" in found.notes[0] and "--header" in found.notes[1]
     assert [certify(tmp_path, "0,1\n0,0\n1,0\n", header=header).n for header in (True, False)] == [2, 3]
+
+
+def test_the_stochastic_classifier_is_certified_as_the_docs_say(capsys):
+    runpy.run_path(str(Path(__file__).parents[2] / "docs/examples/stochastic_classifier.py"), run_name="__main__")
+    _, risks, certificate = [line.replace(",", "").split() for line in capsys.readouterr().out.splitlines()]
+    assert float(risks[-1]) < float(certificate[3]) < 0.23

@@ -64,8 +64,14 @@ proof
 qed
 """
 ATOM = "theorem t; fix P : Dist(Real); exists x: P(x) > 0; proof; conclude by support_nonempty; qed"
-TILT = "use tilts, gaussians; theorem t; E[x ~ tilt(normal(0, 1), fun x : Real => COST, 1)](1) = 1; defined by {}; proof; qed"
-TILT = TILT.format("normal_moment[a = 0, s = 1, t = 1]")
+TILT = """
+use tilts, gaussians
+theorem t
+  E[x ~ tilt(normal(0, 1), fun x : Real => COST, 1)](1) = 1
+  defined by normal_moment[a = 0, s = 1, t = 1]
+proof
+qed
+"""
 
 
 def theorem(claim, by=""):
@@ -97,7 +103,7 @@ NEVER_AND_TWIN = {
     ),
     "a maximum": (
         "theorem t; fix P : Dist(Real); exists b: for almost all x ~ P: x <= b; proof; take b = 1; qed",
-        "theorem t; exists b: for almost all x ~ unit: x <= b; proof; take b = 1; conclude by almost_sure, unit_law; qed",
+        "use limits; theorem t; exists b: for almost all x ~ unit: x <= b; proof; take b = 1; conclude by unit_range; qed",
     ),
     "a bound with an infinite divergence": (
         ONLY_DOMINATED.replace("MEAN", ""),

@@ -4,7 +4,7 @@ import pytest
 
 from pbverify.kernel import rules
 from pbverify.kernel import symbols as s
-from pbverify.kernel.definedness import Domains
+from pbverify.kernel.definedness import Domains, GeneralDomains
 from pbverify.kernel.errors import KernelError
 from pbverify.kernel.rules import Definition
 from pbverify.kernel.terms import variable
@@ -123,3 +123,44 @@ def test_an_obligation_has_each_of_its_parts(loader, term, need):
     (claim,) = loader.load_text(f"lemma t\nfix P : Dist(T), A : Set(T), w : T -> Real\n{need}\n{term} = {term}").claims
     needed, equation = claim.conclusion.args
     assert needed in conjuncts(Domains().obligation(equation))
+
+
+@pytest.mark.parametrize(("domains", "other"), [(Domains, "general"), (GeneralDomains, "finite")])
+def test_no_theorem_rests_on_a_postulate_of_the_other_reading(domains, other):
+    own, foreign = (rules.postulate("p", "axiom", s.TRUE, reading) for reading in (domains.reading, other))
+    assert domains().certify(s.TRUE, own, own) == own.rests_on
+    for proof, defined in ((foreign, own), (own, foreign)):
+        with pytest.raises(KernelError, match="postulate of the other"):
+            domains().certify(s.TRUE, proof, defined)
+
+
+def test_a_licence_from_the_other_reading_does_not_count():
+    domains, positive = GeneralDomains(), Definition("positive", [x], x, s.LT(s.ZERO, x))
+    domains.license(positive, rules.postulate("p", "axiom", domains.licence_statement(positive), "finite"))
+    statement = s.EQ(positive(s.ONE), s.ONE)
+    proof, defined = (rules.postulate("p", "axiom", p, "general") for p in (statement, domains.obligation(statement)))
+    with pytest.raises(KernelError, match="postulate of the other"):
+        domains.certify(statement, proof, defined)
+
+
+@pytest.mark.parametrize("law", [s.UNIT(), s.NORMAL(s.ZERO, s.ONE)])
+def test_the_finite_reading_refuses_a_continuous_law(law):
+    with pytest.raises(KernelError, match="no meaning in the finite reading"):
+        Domains().obligation(s.EQ(law, law))
+
+
+@pytest.mark.parametrize(
+    ("term", "condition"),
+    [
+        ("normal(0, c)", "c > 0"),
+        ("E[x ~ P](f(x))", "integrable(P, f)"),
+        ("Pr[x ~ P](log(f(x)) > 0)", "for almost all x ~ P: f(x) > 0"),
+        ("reweight(P, fun x => exp(f(x)))", "integrable(P, fun x => exp(f(x)))"),
+        ("reweight(P, f); assume integrable(P, f) and E(P, f) > 0", "for almost all x ~ P: f(x) >= 0"),
+        ("reweight(P, f); assume integrable(P, f) and for almost all x ~ P: f(x) >= 0", "E(P, f) > 0"),
+    ],
+)
+def test_a_general_term_needs_its_condition(last, term, condition):
+    start = f"distributions general; theorem t; fix P : Dist(Real), f : Real -> Real, c : Real; let a = {term}"
+    without, with_it = (last(f"{start}; assume {p}; a = a; proof; qed") for p in ("true", condition))
+    assert (without.statement, without.problems[0].code, with_it.statement) == ("undecided", "undefined", "proved")
