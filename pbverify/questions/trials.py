@@ -8,11 +8,13 @@ from typing import Any
 from ..base.files import PathLike
 from ..base.interpreter import room_for_terms
 from ..base.options import FORMAT_VERSION, Progress
-from ..kernel.symbols import TRUE
+from ..kernel.symbols import SUP, TRUE
+from ..kernel.terms import Term, abstract, variable
+from ..kernel.types import NAT
 from ..language.library import shared_library
 from ..language.loader import Loader
 from ..language.scope import Claim
-from ..logic.erasure import mentions_continuous_law
+from ..logic.erasure import deep_parts, mentions_continuous_law
 from ..search.random.trials import FALSE_ALARM, MOST_EXACT_SAMPLES, SIMULATED_SAMPLES, Trial, run_trial
 
 
@@ -20,7 +22,7 @@ from ..search.random.trials import FALSE_ALARM, MOST_EXACT_SAMPLES, SIMULATED_SA
 class Trials:
     trials: tuple[Trial, ...]
     seed: int
-    left_out: tuple[str, ...] = ()  # about a continuous law, or only about which means exist
+    left_out: tuple[str, ...] = ()  # about a continuous law or a series, or only about which means exist
 
     @property
     def ok(self) -> bool:
@@ -47,7 +49,7 @@ def run_trials(*paths: PathLike, examples: int = 50, seed: int = 0, progress: Pr
     trials = []
     with room_for_terms():
         stated = [claim for module in modules for claim in module.claims]
-        left_out = [claim for claim in stated if _is_beyond_worlds(claim)]
+        left_out = [claim for claim in stated if is_beyond_worlds(claim)]
         claims = [claim.in_worlds for claim in stated if claim not in left_out]
         for done, claim in enumerate(claims):
             if progress:
@@ -56,7 +58,14 @@ def run_trials(*paths: PathLike, examples: int = 50, seed: int = 0, progress: Pr
     return Trials(tuple(trials), seed, tuple(claim.name for claim in left_out))
 
 
-def _is_beyond_worlds(claim: Claim) -> bool:
+def is_beyond_worlds(claim: Claim) -> bool:
+    if claim.shipped and any(map(_is_a_limit, deep_parts(claim.statement))):
+        return True
     if claim.reading == "finite":
         return False
     return mentions_continuous_law(claim.statement) or claim.in_worlds.conclusion == TRUE
+
+
+def _is_a_limit(term: Term) -> bool:
+    """A supremum over all whole numbers, such as the sum of a series."""
+    return term.head is SUP and term.args[0] == abstract(variable("j", NAT), TRUE)

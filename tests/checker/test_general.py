@@ -60,7 +60,8 @@ theorem t
   with probability 1 over S, EVERY R(Q) = 0 implies Rhat(Q, S) = 0
 proof
   have fits: for almost all S ~ D^n: EVERY coins_fit(Rhat(Q, S), R(Q))  by risks_fit
-  have for almost all S ~ D^n: EVERY R(Q) = 0 implies Rhat(Q, S) = 0  by fits, coins_fit
+  on the event any: true
+    conclude by fits, coins_fit
 qed
 """
 ATOM = "theorem t; fix P : Dist(Real); exists x: P(x) > 0; proof; conclude by support_nonempty; qed"
@@ -103,7 +104,8 @@ NEVER_AND_TWIN = {
     ),
     "a maximum": (
         "theorem t; fix P : Dist(Real); exists b: for almost all x ~ P: x <= b; proof; take b = 1; qed",
-        "use limits; theorem t; exists b: for almost all x ~ unit: x <= b; proof; take b = 1; conclude by unit_range; qed",
+        "use limits; theorem t; exists b: for almost all x ~ unit: x <= b; proof; take b = 1; "
+        "conclude by unit_range; qed",
     ),
     "a bound with an infinite divergence": (
         ONLY_DOMINATED.replace("MEAN", ""),

@@ -1,7 +1,7 @@
 """Each general axiom about distributions, worked out from its parsed statement on laws with infinitely many outcomes.
 
-A law is a quadrature rule in floating point. A function counts as integrable if the rule's far points add nothing to the
-mean of its size, which is right for the functions here.
+A law is a quadrature rule in floating point. A function counts as integrable if the rule's far points add nothing to
+the mean of its size, which is right for the functions here.
 """
 
 import itertools

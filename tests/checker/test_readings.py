@@ -115,7 +115,9 @@ def test_the_terminal_the_json_and_the_exports_say_what_a_verdict_holds_for(run)
 
 
 def test_every_bound_is_general(library):
-    bounds = [r for r in library.results if r.kind == "theorem" and r.statement == "proved" and "pitfalls" not in r.file]
+    bounds = [
+        r for r in library.results if r.kind == "theorem" and r.statement == "proved" and "pitfalls" not in r.file
+    ]
     assert [result.name for result in bounds if result.holds_for != "general"] == []
     assert pbverify.judge("Rhat + (KL + log(1/delta) + 1/8)/sqrt(n)").holds_for == "general"
     assert pbverify.certify([[0, 1], [0, 0]]).holds_for == "general"
@@ -125,11 +127,13 @@ def test_the_general_proofs_of_the_bounds_are_at_most_a_quarter_longer():
     def steps(proof):
         return sum(1 + (steps(step.proof) if step.proof else 0) for step in proof.steps)
 
-    finite, general = (
-        {c.name: steps(c.proof) for m in shared_library().modules(reading) for c in m.claims if c.proof and c.subject == "chance"}
-        for reading in ("finite", "general")
-    )  # fmt: skip
-    assert sum(general[name] for name in finite if name in general) <= 1.25 * sum(finite[name] for name in finite if name in general)
+    def lengths(reading):
+        claims = [claim for module in shared_library().modules(reading) for claim in module.claims]
+        return {claim.name: steps(claim.proof) for claim in claims if claim.proof and claim.subject == "chance"}
+
+    finite, general = lengths("finite"), lengths("general")
+    shared = finite.keys() & general.keys()
+    assert sum(map(general.get, shared)) <= 1.25 * sum(map(finite.get, shared))
 
 
 def test_the_value_of_the_gaussian_divergence_is_that_of_the_theorem(check):

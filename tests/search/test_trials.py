@@ -7,13 +7,17 @@ import pytest
 from hypothesis import Phase, find, settings
 
 from pbverify.base.budget import Budget
-from pbverify.language.loader import Loader
+from pbverify.language.library import shared_library
 from pbverify.language.module import LIBRARY
 from pbverify.logic.formulas import as_confidence, is_sample
+from pbverify.questions.trials import is_beyond_worlds
 from pbverify.search.random import trials
 from pbverify.search.random.trials import binomial_tail, cases, run_trial
 
-CLAIMS = {claim.name: claim for module in Loader().load_all() for claim in module.claims}
+CLAIMS = {c.name: c for module in shared_library().modules("finite") for c in module.claims if not is_beyond_worlds(c)}
+GENERAL = {
+    c.name: c for module in shared_library().modules("general") for c in module.claims if not is_beyond_worlds(c)
+}
 TRUE = [name for name, claim in CLAIMS.items() if not claim.expected]
 # These invert kl or list draws in two stages, so each world is slow to evaluate.
 COSTLY = [name for name in TRUE if re.search("bounds/|votes/|tools/|spent_|wrong_way", CLAIMS[name].span.source.name)]
@@ -46,6 +50,12 @@ def test_the_claim_holds_on_random_worlds(name):
         if (reached := reached + trial.reached) >= (2 if name == "c_bound_empirical" else 8):
             return
     pytest.fail("too few cases meet the hypotheses")
+
+
+@pytest.mark.long(every=8)
+@pytest.mark.parametrize("name", [name for name, claim in GENERAL.items() if not claim.expected])
+def test_no_random_world_refutes_the_general_claim(name):
+    assert run_trial(GENERAL[name].in_worlds, 10).failure is None
 
 
 def mutant(loader, file, name, old, new):
