@@ -36,9 +36,7 @@ _REASONS = {
     "time_uniform": "at one fixed n it is `linear_bound`",
     "gibbs_posterior_bound": "is `localized_bound` here",
     "monte_carlo": "is for a risk that was estimated by drawing hypotheses, and here it is computed",
-    **dict.fromkeys(
-        ["disintegrated", "disintegrated_density"], "is for one hypothesis drawn at random from the posterior"
-    ),
+    "disintegrated": "is for one hypothesis drawn at random from the posterior",
     "localized_prior": "is for a Gibbs posterior whose tau was fixed in advance: see `pbverify value localized_prior`",
     **dict.fromkeys(["gaussian_posterior_bound", "gaussian_prior_grid"], "is for a network with normal weights"),
     **dict.fromkeys(["sub_gaussian_bound", "sub_gamma_bound"], "is for a loss with no range, whose tails are known"),

@@ -41,7 +41,7 @@ def test_the_counts_are_exact_and_each_bound_is_its_theorems_value():
         names = next(f.arguments for f in pbverify.list_values() if f.name == item.theorem)
         true = pbverify.value(item.theorem, **{name: (known | item.parameters)[name] for name in names})
         assert just_above(item.upper, true.decimals[0]), item.theorem
-    assert {*found.bounds, *found.not_applicable} >= {f.name for f in pbverify.list_values() if f.checked}
+    assert {*found.bounds, *found.not_applicable} >= {f.theorem for f in pbverify.list_values() if f.checked}
 
 
 def test_fractional_losses_are_enclosed():

@@ -117,12 +117,38 @@ def test_the_list_of_axioms_stays_short(library, reading, count):
     assert sum(reading in axiom.readings for axiom in library.axioms) == count
 
 
+WITH_A_MEAN_OF_MEANS = {
+    "swap": "mean_of_means[K = fun x : T => Q, g = f], swap",
+    "expectation_bind": "mean_of_means[K = K, g = fun x : T => f], expectation_bind",
+}
+MEAN_OF_MEANS = """distributions general
+type T, U
+lemma mean_of_means
+  fix P : Dist(T), K : T -> Dist(U), g : T -> U -> Real
+  assume each: for almost all x ~ P: integrable(K(x), g(x))
+  assume integrable(P, fun x => E[y ~ K(x)](abs(g(x, y))))
+  integrable(P, fun x => E[y ~ K(x)](g(x, y)))
+proof
+  have for almost all x ~ P: abs(E[y ~ K(x)](g(x, y))) <= E[y ~ K(x)](abs(g(x, y)))  by mean_size, each
+  conclude by integrable_below[g = fun x : T => E[y ~ K(x)](abs(g(x, y)))]
+qed
+"""
+
+
+@pytest.mark.parametrize(("name", "reason"), WITH_A_MEAN_OF_MEANS.items())
+def test_an_axiom_with_a_mean_of_means_is_defined(name, reason):
+    body = re.search(rf"^axiom {name} .*\n((?:  .*\n)+)", AXIOMS.read_text("utf-8"), re.MULTILINE)[1]
+    text = f"{MEAN_OF_MEANS}lemma again\n{body}  defined by {reason}\nproof\n  conclude by {name}\nqed\n"
+    assert [result.statement for result in pbverify.check_text(text).results] == ["proved", "proved"]
+
+
 @pytest.mark.parametrize("reading", ["finite", "general"])
 def test_each_axiom_is_defined(reading):
-    """But for the one that speaks of a mean that does not exist."""
+    """But for `expectation_scaled`, which speaks of a mean that does not exist."""
     run = Run()
     scope = run.loader.prelude(reading).scope
-    for axiom in [found for found in run.loader.load(AXIOMS, reading).claims if found.name != "expectation_scaled"]:
+    apart = ["expectation_scaled", *(WITH_A_MEAN_OF_MEANS if reading == "general" else ())]
+    for axiom in [found for found in run.loader.load(AXIOMS, reading).claims if found.name not in apart]:
         place, justifier = Place(scope, Context(), Timeline()), Justifier(run, scope, run.search)
         defined = justifier.require_defined(axiom.statement, Reason(), place)
         assert not defined.hypotheses

@@ -118,7 +118,7 @@ def test_every_bound_is_general(library):
     bounds = [
         r for r in library.results if r.kind == "theorem" and r.statement == "proved" and "pitfalls" not in r.file
     ]
-    assert [result.name for result in bounds if result.holds_for != "general"] == []
+    assert {result.name for result in bounds} == {result.name for result in bounds if result.holds_for == "general"}
     assert pbverify.judge("Rhat + (KL + log(1/delta) + 1/8)/sqrt(n)").holds_for == "general"
     assert pbverify.certify([[0, 1], [0, 0]]).holds_for == "general"
 

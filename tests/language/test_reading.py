@@ -136,12 +136,14 @@ def test_a_file_in_another_encoding_is_refused_at_the_byte(tmp_path):
 
 @pytest.mark.parametrize("reading", ["finite", "general"])
 def test_every_library_statement_reads_back_from_its_printed_form(reading):
-    claims = [claim for module in shared_library().modules(reading) for claim in module.claims]
+    claims = [(claim, module) for module in shared_library().modules(reading) for claim in module.claims]
     assert len(claims) > 100
-    for claim in claims:
+    for claim, module in claims:
         text = Printer([claim.statement], claim.scope.usual_type, reading=reading).show(claim.statement)
         (line,) = parse_lines(source_from_text(text, claim.name))
-        symbols = {name: meaning for name, meaning in claim.scope.names.items() if isinstance(meaning, tuple)}
+        # `KL(Q, P) < infinity` is also how the lemmas that come before the definition of KL are printed.
+        names = {**module.scope.names, **claim.scope.names}
+        symbols = {name: meaning for name, meaning in names.items() if isinstance(meaning, tuple)}
         scope = replace(claim.scope, names={**PRIMITIVE_SCOPE.names, **symbols})
         assert elaborate(line[0], scope, BOOL) == claim.statement, text
 

@@ -76,7 +76,7 @@ def result(site, name):
 
 def test_every_link_leads_somewhere_in_the_folder(site, library):
     texts = {path: path.read_text("utf-8") for path in site.rglob("*.html")}
-    assert len(texts) > len({item.name for item in (*library.results, *library.axioms)})
+    assert len(texts) > len({(item.file, item.name) for item in (*library.results, *library.axioms)})
     for path, text in texts.items():
         assert "\\" not in "".join(re.findall("<math.*?</math>", text)), "some LaTeX was not understood"
         for link in set(re.findall(r'(?:href|src)="([^"]*)"', text)) - {"data:,"}:
@@ -168,7 +168,7 @@ def compiled(text, folder):
 
 def test_the_latex_of_the_whole_library_compiles(site, library, tmp_path):
     text = (site / "proofs.tex").read_text("utf-8")
-    assert text.count("\\subsection") == len({item.name for item in (*library.results, *library.axioms)})
+    assert text.count("\\subsection") == len({(item.file, item.name) for item in (*library.results, *library.axioms)})
     assert "Overfull" not in compiled(text, tmp_path)
 
 
