@@ -70,13 +70,18 @@ def page(browser):
     assert not troubles
 
 
+def count_articles(library):
+    """A text that serves both readings is shown once."""
+    return len({(found.file, found.name) for found in library.results}) + len({axiom.name for axiom in library.axioms})
+
+
 def result(site, name):
     return (site / f"site/results/{name}.html").as_uri()
 
 
 def test_every_link_leads_somewhere_in_the_folder(site, library):
     texts = {path: path.read_text("utf-8") for path in site.rglob("*.html")}
-    assert len(texts) > len({(item.file, item.name) for item in (*library.results, *library.axioms)})
+    assert len(texts) > count_articles(library)
     for path, text in texts.items():
         assert "\\" not in "".join(re.findall("<math.*?</math>", text)), "some LaTeX was not understood"
         for link in set(re.findall(r'(?:href|src)="([^"]*)"', text)) - {"data:,"}:
@@ -168,7 +173,7 @@ def compiled(text, folder):
 
 def test_the_latex_of_the_whole_library_compiles(site, library, tmp_path):
     text = (site / "proofs.tex").read_text("utf-8")
-    assert text.count("\\subsection") == len({(item.file, item.name) for item in (*library.results, *library.axioms)})
+    assert text.count("\\subsection") == count_articles(library)
     assert "Overfull" not in compiled(text, tmp_path)
 
 
