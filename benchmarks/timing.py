@@ -1,15 +1,20 @@
 """What the benchmarks share. Needs a POSIX system, for the memory figure."""
 
+import compileall
 import os
 import platform
 import subprocess
 import sys
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 BASELINE = [sys.executable, "-c", "import sympy, z3"]
 PBVERIFY = [sys.executable, "-m", "pbverify"]
 MACHINE = f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+
+# pip compiles what it installs, but not a checkout, and PYTHONDONTWRITEBYTECODE would keep it so.
+compileall.compile_dir(Path(__file__).parents[1] / "pbverify", quiet=1)
 
 
 class Run(NamedTuple):
