@@ -42,9 +42,18 @@ def _changes(node):
         called = ast.unparse(node.value.func)
         if any(guard in called for guard in GUARDS):
             yield node.value, lambda twin: setattr(twin, "value", ast.Constant(None))
-    if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "needs" and isinstance(node.value, ast.List):
-        for place, part in enumerate(node.value.elts):
-            yield part, lambda twin, place=place: twin.value.elts.pop(place)
+    for place, part in enumerate(_listed_needs(node)):
+        yield part, lambda twin, place=place: _listed_needs(twin).pop(place)
+
+
+def _listed_needs(node):
+    """The parts of `needs = [...]`, `needs += [...]` or `return conjunction([...])`."""
+    match node:
+        case ast.Assign([ast.Name("needs")], ast.List(parts)) | ast.AugAssign(ast.Name("needs"), _, ast.List(parts)):
+            return parts
+        case ast.Return(ast.Call(ast.Name("conjunction"), [ast.List(parts)])):
+            return parts
+    return []
 
 
 def run_without(number, test):

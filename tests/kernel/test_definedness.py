@@ -164,3 +164,43 @@ def test_a_general_term_needs_its_condition(last, term, condition):
     start = f"distributions general; theorem t; fix P : Dist(Real), f : Real -> Real, c : Real; let a = {term}"
     without, with_it = (last(f"{start}; assume {p}; a = a; proof; qed") for p in ("true", condition))
     assert (without.statement, without.problems[0].code, with_it.statement) == ("undecided", "undefined", "proved")
+
+
+@pytest.mark.parametrize("first_line", ["", "distributions general; "])
+@pytest.mark.parametrize(
+    "premise",
+    [
+        "log(c) = 0 and a = 0",
+        "a = 0 and log(c) = 0",
+        "log(c) = 0 or a = 0",
+        "a = 0 or log(c) = 0",
+        "(if log(c) = 0 then 1 else 2) = a",
+        "(if a = 0 then log(c) else 2) = a",
+        "(if a = 0 then 1 else log(c)) = a",
+        "Pr[x ~ K(log(c))](x > 0) = a",
+        "E[x ~ K(log(c))](1) = a",
+        "E[x ~ K(0)](log(c)) = a",
+        "sum[i < ceil(exp(log(c)))](1) = a",
+        "kl(1/2, 1/(2 + exp(log(c)))) = a",
+    ],
+)
+def test_each_part_of_a_term_needs_a_value(last, first_line, premise):
+    start = f"{first_line}theorem t; fix K : Real -> Dist(Real), a, c : Real"
+    without, with_it = (last(f"{start}; assume {p}; assume {premise}; a = a; proof; qed") for p in ("true", "c > 0"))
+    assert (without.statement, without.problems[0].code, with_it.statement) == ("undecided", "undefined", "proved")
+
+
+def test_a_normal_needs_a_value_for_its_mean():
+    assert s.LT(s.ZERO, x) in conjuncts(GeneralDomains().obligation(s.NORMAL(s.LOG(x), s.ONE)))
+
+
+def test_a_definition_needs_a_value_for_its_argument_its_domain_and_its_body():
+    y = variable("y", REAL)
+    positive, domains = s.LT(s.ZERO, x), Domains()
+    ignoring = Definition("ignoring", [y], s.ONE)
+    assert domains.obligation(ignoring(s.LOG(x))) == positive
+    assert domains.obligation(Definition("logarithm", [y], s.LOG(y))(x)) == positive
+    restricted = Definition("restricted", [y], s.ONE, s.LE(s.LOG(y), s.ONE))
+    assert set(conjuncts(domains.obligation(restricted(x)))) == {positive, s.LE(s.LOG(x), s.ONE)}
+    domains.license(ignoring, rules.postulate("p", "axiom", domains.licence_statement(ignoring), "finite"))
+    assert domains.obligation(ignoring(s.LOG(x))) == positive
