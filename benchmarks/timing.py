@@ -5,6 +5,7 @@ import os
 import platform
 import subprocess
 import sys
+import sysconfig
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -13,8 +14,10 @@ BASELINE = [sys.executable, "-c", "import sympy, z3"]
 PBVERIFY = [sys.executable, "-m", "pbverify"]
 MACHINE = f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
 
-# pip compiles what it installs, but not a checkout, and PYTHONDONTWRITEBYTECODE would keep it so.
-compileall.compile_dir(Path(__file__).parents[1] / "pbverify", quiet=1)
+# `make install` compiles nothing, and PYTHONDONTWRITEBYTECODE would keep it so. A baseline that compiles SymPy on
+# each run takes five times as long, and flatters every ratio.
+for folder in (Path(__file__).parents[1] / "pbverify", sysconfig.get_path("purelib")):
+    compileall.compile_dir(folder, quiet=2)
 
 
 class Run(NamedTuple):
