@@ -3,6 +3,8 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --no-compile
+# Without saved bytecode, each process that a test or a check starts compiles SymPy again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: check install test test-long campaigns lint index report bench clean
 

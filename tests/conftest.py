@@ -1,3 +1,4 @@
+import gc
 import os
 import pickle
 import tempfile
@@ -27,6 +28,11 @@ def pytest_configure(config):
         os.environ["PBVERIFY_CACHE"] = folder.name
         if config.getoption("numprocesses", None):
             Path(folder.name, "library.pickle").write_bytes(pickle.dumps(check_library()))
+
+
+def pytest_sessionfinish():
+    """pytest ends with several full collections. Over all our terms they take so long that xdist interrupts them."""
+    gc.freeze()
 
 
 def pytest_collection_modifyitems(config, items):

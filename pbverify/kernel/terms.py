@@ -78,6 +78,8 @@ class Term:
         if size > MAX_SIZE or depth >= MAX_DEPTH:
             raise TooLarge(f"a term has more than {MAX_SIZE} parts or {MAX_DEPTH} levels")
         label = head.serial if kind is Kind.SYMBOL else head
+        if kind is Kind.NUMBER and head.denominator == 1:
+            label = head.numerator  # equal to the Fraction, and much faster to compare
         self.size: int = size
         self.depth: int = depth + 1
         # Bit i is set if index i points outside this term.

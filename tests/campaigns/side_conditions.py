@@ -47,9 +47,11 @@ def _changes(node):
 
 
 def _listed_needs(node):
-    """The parts of `needs = [...]`, `needs += [...]` or `return conjunction([...])`."""
+    """The parts of `needs = [...]`, `needs += [...]`, `needs += [] if ... else [...]` or `return conjunction([...])`."""
     match node:
         case ast.Assign([ast.Name("needs")], ast.List(parts)) | ast.AugAssign(ast.Name("needs"), _, ast.List(parts)):
+            return parts
+        case ast.AugAssign(ast.Name("needs"), _, ast.IfExp(orelse=ast.List(parts))):
             return parts
         case ast.Return(ast.Call(ast.Name("conjunction"), [ast.List(parts)])):
             return parts
