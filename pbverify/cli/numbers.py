@@ -8,7 +8,7 @@ import typer
 import pbverify
 
 from ..base.source import InputError
-from .output import AsJson, finish, refusing_bad_input, settings, showing_a_bar, showing_progress
+from .output import AsJson, finish, refusing_bad_input, settings, showing_progress
 from .signals import end_at_once
 
 app = typer.Typer()
@@ -101,12 +101,12 @@ def conform(
     as_json: AsJson = False,
 ) -> None:
     """Run someone's implementation over the vectors in a child process, and grade it."""
-    with refusing_bad_input(as_json), showing_a_bar() as progress:
+    with refusing_bad_input(as_json), showing_progress() as status:
         constants = {key: _literal(text) for key, text in settings(passed or [], "--pass").items()}
         found = pbverify.conform(
             name, target, command=command, tolerance=tolerance, strict=strict, timeout=timeout, args=args,
             fix=settings(fix or [], "--fix"), float32=float32, accuracy=accuracy, python=python, constants=constants,
-            pick=None if pick is None else _literal(pick), progress=progress,
+            pick=None if pick is None else _literal(pick), progress=status.share,
         )  # fmt: skip
     finish(found.to_json() if as_json else str(found), found.ok)
 

@@ -28,15 +28,15 @@ _WIDTH_IN_A_PIPE = 120
 
 
 class Status:
-    def __init__(self, show: Callable[[str], None]) -> None:
-        self._show, self._item = show, ""
+    def __init__(self, show: Progress) -> None:
+        self.share, self._item = show, ""
 
     def item(self, done: int, total: int, name: str) -> None:
         self._item = f"checking {done}/{total}: {name}"
-        self._show(self._item)
+        self.share(0, 0, self._item)
 
     def detail(self, text: str) -> None:
-        self._show(f"{self._item}: {text}" if self._item else text)
+        self.share(0, 0, f"{self._item}: {text}" if self._item else text)
 
 
 def _stream(stderr: bool = False) -> TextIO:
@@ -115,34 +115,20 @@ def refusing_bad_input(as_json: bool) -> Iterator[None]:
 @contextmanager
 def showing_progress() -> Iterator[Status]:
     """On standard error: one changing line on a terminal, and otherwise a line every few seconds."""
-    from rich.text import Text
-
-    console = _console(stderr=True)
-    if console.is_terminal:
-        with console.status("reading") as spinner:
-            yield Status(lambda text: spinner.update(Text(text)))
-        return
-    yield Status(_now_and_then())
-
-
-@contextmanager
-def showing_a_bar() -> Iterator[Progress]:
-    """The same, for work of a known size."""
     if not sys.stderr.isatty():
         log = _now_and_then()
-        yield lambda done, total, doing: log(f"{doing}: {done / total:.0%}" if total else doing)
+        yield Status(lambda done, total, doing: log(f"{doing}: {done / total:.0%}" if total else doing))
         return
-    from rich import progress
+    from rich import progress, table
 
-    columns = (
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-    )
-    with progress.Progress(*columns, console=_console(stderr=True), transient=True) as bar:
-        task = bar.add_task("starting", total=None)
-        yield lambda done, total, doing: bar.update(
-            task, completed=done, total=total or None, description=printable(doing)
+    text = progress.TextColumn("{task.description}", markup=False, table_column=table.Column(ratio=1, no_wrap=True))
+    columns = progress.BarColumn(20), progress.TaskProgressColumn(), text
+    with progress.Progress(*columns, console=_console(stderr=True), transient=True, expand=True) as bar:
+        task = bar.add_task("reading", total=None)
+        yield Status(
+            lambda done, total, doing: bar.update(
+                task, completed=done, total=total or None, description=printable(doing)
+            )
         )
 
 

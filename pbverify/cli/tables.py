@@ -9,7 +9,7 @@ import typer
 import pbverify
 
 from ..base.source import InputError
-from .output import AsJson, finish, refusing_bad_input, settings, showing_a_bar
+from .output import AsJson, finish, refusing_bad_input, settings, showing_progress
 
 app = typer.Typer()
 
@@ -71,13 +71,13 @@ def certify(
     """Certify the risk of hypotheses from their losses or predictions on a sample."""
     from .text import certificates
 
-    with refusing_bad_input(as_json), showing_a_bar() as progress:
+    with refusing_bad_input(as_json), showing_progress() as status:
         _refuse_to_overwrite(save_posterior, file, prior)
         found = pbverify.certify(
             file, delta, label=label, ignore=ignore or (), prior=prior, posterior=posterior, tau=tau, optimise=optimise,
             header=header, regions=region or (), parameters=settings(fixed or [], "--set"), binary=binary,
             best_of=best_of.replace(",", " ").split(), normalise=normalise, transpose=transpose, encoding=encoding,
-            delimiter=delimiter, sheet=sheet, progress=progress,
+            delimiter=delimiter, sheet=sheet, progress=status.share,
         )  # fmt: skip
         files = [str(pbverify.save_posterior(found, save_posterior))] if save_posterior else []
     finish(found.to_json() | {"files": files} if as_json else certificates.certificate(found), True)
@@ -109,12 +109,12 @@ def audit(
     from ..base.files import write_file
     from .text import certificates
 
-    with refusing_bad_input(as_json), showing_a_bar() as progress:
+    with refusing_bad_input(as_json), showing_progress() as status:
         _refuse_to_overwrite(out, table)
         columns, constants = settings(column or [], "--column"), settings(constant or [], "--constant")
         found = pbverify.audit(
             table, bound, columns=columns, constants=constants, kl_per_n=kl_per_n, tolerance=tolerance,
-            encoding=encoding, delimiter=delimiter, sheet=sheet, progress=progress,
+            encoding=encoding, delimiter=delimiter, sheet=sheet, progress=status.share,
         )  # fmt: skip
         files = [str(write_file(Path(out), found.to_csv()))] if out else []
     finish(found.to_json() | {"files": files} if as_json else certificates.audit(found), found.ok)

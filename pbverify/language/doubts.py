@@ -6,12 +6,12 @@ Stored files keep their meaning, so none of these is an error. Each is a warning
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from ..kernel.polynomial import constant, expand
 from ..kernel.terms import Kind, Term, subterms
 from ..kernel.types import BOOL, NAT
-from ..logic.formulas import Defined, Listing
+from ..logic.formulas import Defined, Listing, definitions_in
 from ..logic.known import Role
 from .conversions import as_real
 from .scope import ALWAYS_KNOWN, GENERAL_WORDS, PRIMITIVE_SCOPE, Claim, Scope
@@ -26,7 +26,7 @@ def about_claim(claim: Claim) -> list[str]:
 
 def about_terms(terms: Sequence[Term], scope: Scope) -> list[str]:
     """What is in doubt about the names that they use, directly or through other definitions."""
-    symbols = _definitions_in(terms)
+    symbols = definitions_in(terms, lambda symbol: filter(None, [symbol.body, symbol.domain]))
     found = [*scope.file_doubts]
     for symbol in symbols:
         if symbol.hides:
@@ -35,17 +35,6 @@ def about_terms(terms: Sequence[Term], scope: Scope) -> list[str]:
         found += [f"in the definition of `{symbol.name}`, {doubt}" for doubt in symbol.doubts]
     used = {*symbols, *[free for term in terms for free in term.free]}
     return found + [doubt for meaning, doubt in scope.doubted.items() if meaning in used]
-
-
-def _definitions_in(terms: Iterable[Term]) -> list[Defined]:
-    symbols: dict[Defined, None] = {}
-    pending = list(terms)
-    for term in pending:
-        for part in subterms(term):
-            if isinstance(part.head, Defined) and part.head not in symbols:
-                symbols[part.head] = None
-                pending += [part.head.body, *filter(None, [part.head.domain])]
-    return list(symbols)
 
 
 def _local_names(claim: Claim) -> Iterator[str]:

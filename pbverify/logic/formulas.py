@@ -41,6 +41,17 @@ class Defined(Definition):
         return f"own_{self.name}" if self.hides else self.name
 
 
+def definitions_in(terms: Iterable[Term], inside: Callable[[Defined], Iterable[Term]]) -> list[Defined]:
+    """Those that the terms use, and then those in what is `inside` each, in the order in which they are met."""
+    symbols: dict[Defined, None] = {}
+    for term in (pending := list(terms)):
+        for part in subterms(term):
+            if isinstance(part.head, Defined) and part.head not in symbols:
+                symbols[part.head] = None
+                pending += inside(part.head)
+    return list(symbols)
+
+
 def shown_name(symbol: Symbol) -> str:
     return symbol.shown if isinstance(symbol, Defined) else symbol.name
 

@@ -14,13 +14,13 @@ from ..checker.results import Problem, Result
 from ..checker.run import Run
 from ..checker.steps.outline import Step, outline
 from ..kernel import symbols as s
-from ..kernel.terms import Term, subterms
+from ..kernel.terms import Term
 from ..language.elaborate import distribution_at
 from ..language.printers.abbreviations import abbreviation, abbreviations
 from ..language.printers.latex import Typesetter, name_of
 from ..language.scope import Claim
 from ..language.syntax.parser import Node
-from ..logic.formulas import Assumed, Defined, Fixed, Premise, as_confidence, strip
+from ..logic.formulas import Assumed, Fixed, Premise, as_confidence, definitions_in, strip
 from ..logic.known import Role
 
 _EVENTS = ("on_event", "on_events", "on_instance")
@@ -85,12 +85,8 @@ class Article:
     @property
     def definitions(self) -> list[str]:
         """A sentence for each defined name in the statement."""
-        symbols: list[Defined] = []
-        for term in (terms := [self.claim.statement]):
-            for part in subterms(term):
-                if isinstance(part.head, Defined) and part.head not in symbols and part.head.role not in _PLAIN:
-                    symbols.append(part.head)
-                    terms.append(part.head.body)
+        used = definitions_in([self.claim.statement], lambda symbol: [] if symbol.role in _PLAIN else [symbol.body])
+        symbols = [symbol for symbol in used if symbol.role not in _PLAIN]
         setters = {symbol: Typesetter([*symbol.parameters, symbol.body]) for symbol in symbols}
         return [f"$${setter.math(x(*x.parameters))} := {setter.math(x.body)}$$" for x, setter in setters.items()]
 

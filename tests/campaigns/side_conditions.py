@@ -47,7 +47,7 @@ def _changes(node):
 
 
 def _listed_needs(node):
-    """The parts of `needs = [...]`, `needs += [...]`, `needs += [] if ... else [...]` or `return conjunction([...])`."""
+    """The parts of `needs = [...]`, `needs += [...]` (also after `else`) or `return conjunction([...])`."""
     match node:
         case ast.Assign([ast.Name("needs")], ast.List(parts)) | ast.AugAssign(ast.Name("needs"), _, ast.List(parts)):
             return parts
